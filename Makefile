@@ -1,0 +1,76 @@
+# `make` builds build/repro, and `make test` runs the tests. The README lists the other targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+# ---- Packages ----------------------------------------------------------------------------------
+
+# Each entry is a Debian package and, after the colon, the command or header that shows it is there.
+TOOLS := gcc:$(CC) flex:flex bison:bison pkg-config:pkg-config
+HEADERS := libgsl-dev:gsl/gsl_version.h libreadline-dev:readline/readline.h r-mathlib:Rmath.h \
+  librandom123-dev:Random123/philox.h libsleef-dev:sleef.h libcsv-dev:csv.h \
+  libjansson-dev:jansson.h libcairo2-dev:cairo/cairo.h
+OTHER_PACKAGES := libc6-dev libcmocka-dev fonts-dejavu-core libopenmpi-dev openmpi-bin
+PACKAGES := $(foreach entry,$(TOOLS) $(HEADERS),$(firstword $(subst :, ,$(entry)))) $(OTHER_PACKAGES)
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# ---- Flags -------------------------------------------------------------------------------------
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 \
+  -Wundef -Wvla -Wwrite-strings -Wpointer-arith
+LANGUAGE := -std=c17 -D_GNU_SOURCE -DREPRO_VERSION='"$(VERSION)"' -Ilib -I$(BUILD)/generated -fopenmp
+# Without contraction, a result has the same bits wherever the compiler puts the code.
+ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden \
+  $(CPPFLAGS) $(CFLAGS)
+LIBRARIES := -lgsl -lgslcblas -lRmath -lsleef -lcsv -ljansson -lcairo -lm
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
+
+# ---- The program -------------------------------------------------------------------------------
+
+GRAMMAR := $(patsubst grammar/%,$(BUILD)/generated/%.c,$(basename $(wildcard grammar/*.[ly])))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(GRAMMAR:.c=.o)
+PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*.c))
+
+.PHONY: all setup demo clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/repro
+
+$(BUILD)/repro: $(PROGRAM_OBJECTS) $(BUILD)/internal.a
+	$(LINK) -o $@ $^ $(LIBRARIES) -lreadline
+
+# The library with its internal names visible, for the program and the unit tests.
+$(BUILD)/internal.a: $(LIBRARY_OBJECTS)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(BUILD)/packages-found
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# `setup` comes first when both are asked for, also under -j.
+$(BUILD)/packages-found: | $(filter setup,$(MAKECMDGOALS))
+	@missing=; \
+	for entry in $(TOOLS); do \
+	  command -v $${entry#*:} >/dev/null || missing="$$missing $${entry%%:*}"; done; \
+	for entry in $(HEADERS); do \
+	  echo "#include <$${entry#*:}>" | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || \
+	    missing="$$missing $${entry%%:*}"; done; \
+	if [ -n "$$missing" ]; then \
+	  echo "Missing packages:$$missing. On Debian, \`make setup\` installs them." >&2; exit 1; fi
+	@mkdir -p $(@D) && touch $@
+
+setup:
+	@dpkg-query -W -f '$${Status}\n' $(PACKAGES) 2>&1 | grep -qv 'ok installed' || exit 0; \
+	$(AS_ROOT) apt-get update && \
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $(PACKAGES)
+
+demo: $(BUILD)/repro
+	$(BUILD)/repro --seed 1 examples/private_normal.repro
+
+clean:
+	rm -rf $(BUILD)
+
+# Each folder of tests brings its own rules.
+include tests/tests.mk $(wildcard tests/*/*.mk)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

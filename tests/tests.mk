@@ -1,0 +1,33 @@
+# `make test` runs every suite; a folder's own .mk file adds one with `test: NAME`.
+
+.PHONY: test test-unit test-scripts lint format
+
+test: test-unit test-scripts
+
+# Each tests/unit/test_NAME.c is a cmocka program. The other C files there are shared by all.
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+
+$(BUILD)/tests/unit/support.a: $(UNIT_SUPPORT)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(UNIT_TESTS): %: %.o $(BUILD)/tests/unit/support.a $(BUILD)/internal.a
+	$(LINK) -o $@ $^ $(LIBRARIES) -lcmocka
+
+test-unit: $(UNIT_TESTS) $(BUILD)/repro
+	@for suite in $(UNIT_TESTS); do REPRO=$(abspath $(BUILD)/repro) $$suite || exit 1; done
+
+test-scripts: $(BUILD)/repro
+	@tests/scripts/run $(BUILD)/repro
+
+C_FILES := $(shell find lib src tests examples -name '*.[ch]')
+
+format:
+	clang-format -i $(C_FILES)
+
+lint: $(BUILD)/internal.a
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	  xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(LANGUAGE) $(LINT_FLAGS)
+	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh$$' .ci tests)
