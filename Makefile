@@ -54,7 +54,7 @@ $(BUILD)/packages-found: | $(filter setup,$(MAKECMDGOALS))
 	for entry in $(TOOLS); do \
 	  command -v $${entry#*:} >/dev/null || missing="$$missing $${entry%%:*}"; done; \
 	for entry in $(HEADERS); do \
-	  echo "#include <$${entry#*:}>" | $(CC) $(CPPFLAGS) -E - >/dev/null 2>&1 || \
+	  echo "#include <$${entry#*:}>" | $(CC) $(CPPFLAGS) -DMATHLIB_STANDALONE -E - >/dev/null 2>&1 || \
 	    missing="$$missing $${entry%%:*}"; done; \
 	if [ -n "$$missing" ]; then \
 	  echo "Missing packages:$$missing. On Debian, \`make setup\` installs them." >&2; exit 1; fi
