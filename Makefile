@@ -23,7 +23,7 @@ LANGUAGE := -std=c17 -D_GNU_SOURCE -DREPRO_VERSION='"$(VERSION)"' -Ilib -I$(BUIL
 # Without contraction, a result has the same bits wherever the compiler puts the code.
 ALL_CFLAGS = $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fno-math-errno -fPIC -fvisibility=hidden \
   $(CPPFLAGS) $(CFLAGS)
-LIBRARIES := -lgsl -lgslcblas -lRmath -lsleef -lcsv -ljansson -lcairo -lm
+LIBRARIES := $(BUILD)/rmath.a -lgsl -lgslcblas -lsleef -lcsv -ljansson -lcairo -lm
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 
 # ---- The program -------------------------------------------------------------------------------
@@ -41,8 +41,15 @@ $(BUILD)/repro: $(PROGRAM_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBRARIES) -lreadline
 
 # The library with its internal names visible, for the program and the unit tests.
-$(BUILD)/internal.a: $(LIBRARY_OBJECTS)
+$(BUILD)/internal.a: $(LIBRARY_OBJECTS) | $(BUILD)/rmath.a
 	rm -f $@ && $(AR) rcs $@ $^
+
+# A copy of Rmath that cannot print or exit: see lib/random/rmath.c.
+RMATH_RENAMES := __printf_chk=rmath_printf __fprintf_chk=rmath_fprintf stderr=rmath_stderr \
+  lgamma=rmath_lgamma exit=rmath_must_not_exit
+$(BUILD)/rmath.a: $(BUILD)/lib/random/rmath.o
+	objcopy $(RMATH_RENAMES:%=--redefine-sym %) "$$($(CC) -print-file-name=libRmath.a)" $@
+	$(AR) rs $@ $<
 
 $(BUILD)/%.o: %.c | $(BUILD)/packages-found
 	@mkdir -p $(@D)

@@ -8,6 +8,21 @@
 
 enum { FAMILY_MAX_PARAMETERS = 3 };
 
+// Maps a continuous family's support onto the whole line, where its quantiles are smooth.
+typedef enum Link {
+  LINK_LOG,   // x = unit * exp(y)
+  LINK_LOGIT, // x = 1 / (1 + exp(-y))
+  LINK_ASINH, // x = sinh(y)
+} Link;
+
+// What it takes to interpolate a quantile function that has no closed form.
+typedef struct LinkedLaw {
+  Link link;
+  // log(P(Y <= y) / P(Y > y)), also where x itself would round to an end of the support.
+  double (*log_odds)(double y, const double *parameters);
+  double (*unit)(const double *parameters); // for LINK_LOG
+} LinkedLaw;
+
 // The functions take valid parameters only, and any x but NaN. All are safe on any thread.
 typedef struct Family {
   const char *name;         // of the draw: "normal"
@@ -19,6 +34,7 @@ typedef struct Family {
   const char *requirement; // completes "`normal` needs ...": "a finite mean and sd >= 0"
   const char *example;     // valid arguments, as source text: "0, 1"
   bool discrete;           // its values are whole numbers
+  bool shifts;             // a draw is its first parameter plus the draw with 0 in that place
   bool (*valid)(const double *parameters); // false for NaN
   double (*density)(double x, const double *parameters, bool log);
   double (*distribution)(double x, const double *parameters, bool lower_tail, bool log_p);
@@ -26,6 +42,11 @@ typedef struct Family {
   double (*quantile)(double p, const double *parameters, bool lower_tail, bool log_p);
   // Independent draws by the fastest exact method, for scripts.
   void (*sample)(Stream *stream, const double *parameters, double *out, size_t count);
+
+  // The inverter's short cuts. A family has at most one.
+  void (*invert)(const double *parameters, double *values, size_t count); // uniforms to quantiles
+  double (*mass_ratio)(double k, const double *parameters);               // P(k + 1) / P(k)
+  const LinkedLaw *linked;
 } Family;
 
 // The rows that other code singles out come first, in this order.

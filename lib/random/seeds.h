@@ -12,3 +12,9 @@ typedef struct SeedBlock {
 
 // Writes the block's standard variates to `out[column * block.rows + row]`.
 void seeds_fill(StreamKey key, SeedLaw law, SeedBlock block, double *out);
+
+// Turns uniforms, 0 and 1 included, into standard variates through the law's quantile function.
+void seeds_from_uniforms(SeedLaw law, double *values, size_t count);
+
+// The next standard variates of a stream.
+void seeds_draw(Stream *stream, SeedLaw law, double *out, size_t count);
