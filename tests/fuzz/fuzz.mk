@@ -1,0 +1,39 @@
+# `make fuzz` runs each target in turn under libFuzzer and the sanitizers, and `make fuzz-NAME` runs
+# one. Inputs that once found a fault go in kept/NAME, which `make test` replays.
+
+FUZZ_SECONDS ?= 900
+FUZZ_CC ?= clang-14
+FUZZ_PACKAGES := clang-14 libclang-rt-14-dev libomp-14-dev
+FUZZ_BUILD := $(BUILD)/fuzz
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
+REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/replay_%)
+
+.PHONY: fuzz setup-fuzz test-replay $(FUZZ_TARGETS:%=fuzz-%)
+
+test: test-replay
+
+test-replay: $(REPLAYERS)
+	@for name in $(FUZZ_TARGETS); do \
+	  $(BUILD)/tests/fuzz/replay_$$name tests/fuzz/kept/$$name/* || exit 1; done
+
+$(REPLAYERS): $(BUILD)/tests/fuzz/replay_%: $(BUILD)/tests/fuzz/fuzz_%.o \
+  $(BUILD)/tests/fuzz/replay.o $(BUILD)/internal.a
+	$(LINK) -o $@ $^ $(FUZZ_LINK_$*) $(LIBRARIES)
+
+$(BUILD)/fuzzer_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/internal.a
+	$(LINK) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LINK_$*) $(LIBRARIES)
+
+setup-fuzz:
+	$(MAKE) setup OTHER_PACKAGES='$(OTHER_PACKAGES) $(FUZZ_PACKAGES)'
+
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+$(FUZZ_TARGETS:%=fuzz-%): fuzz-%:
+	@command -v $(FUZZ_CC) >/dev/null || \
+	  { echo "Missing $(FUZZ_CC). On Debian, \`make setup-fuzz\` installs it." >&2; exit 1; }
+	$(MAKE) BUILD=$(FUZZ_BUILD) CC=$(FUZZ_CC) CFLAGS='$(FUZZ_CFLAGS)' $(FUZZ_BUILD)/fuzzer_$*
+	@mkdir -p $(FUZZ_BUILD)/corpus/$*
+	$(FUZZ_BUILD)/fuzzer_$* -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=25 \
+	  -print_final_stats=1 -artifact_prefix=$(FUZZ_BUILD)/$*- \
+	  $(FUZZ_BUILD)/corpus/$* tests/fuzz/kept/$*
