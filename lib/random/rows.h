@@ -32,15 +32,18 @@ double probability_from_log(double log_value, bool complement, bool log_p);
 // The reverse. NaN if p is not a probability.
 double probability_to_log(double p, bool complement, bool log_p);
 
-// Defines NAME_density, NAME_distribution and NAME_quantile by Rmath's functions with this suffix,
-// given its arguments in terms of `at`, our parameters.
-#define FROM_RMATH(name, suffix, ...)                                                              \
+// These define NAME_density, NAME_distribution and NAME_quantile by Rmath's functions with this
+// suffix, given its arguments in terms of `at`, our parameters.
+#define LAW_FROM_RMATH(name, suffix, ...)                                                          \
   static double name##_density(double x, const double *at, bool log) {                             \
     return d##suffix(x, __VA_ARGS__, log);                                                         \
   }                                                                                                \
   static double name##_distribution(double x, const double *at, bool lower_tail, bool log_p) {     \
     return p##suffix(x, __VA_ARGS__, lower_tail, log_p);                                           \
-  }                                                                                                \
+  }
+
+#define FROM_RMATH(name, suffix, ...)                                                              \
+  LAW_FROM_RMATH(name, suffix, __VA_ARGS__)                                                        \
   static double name##_quantile(double p, const double *at, bool lower_tail, bool log_p) {         \
     return q##suffix(p, __VA_ARGS__, lower_tail, log_p);                                           \
   }

@@ -169,7 +169,20 @@ static double beta_log_odds(double y, const double *at) {
   return side * log(p / (p < COMPLEMENT_LOSES_DIGITS ? 1 - p : pbeta(x, a, b, false, false)));
 }
 
-FROM_RMATH(beta, beta, at[0], at[1])
+// Where (1 + a + b) x is below this, P(X <= x) = x^a / (a B(a, b)) to rounding.
+static const double SERIES_IS_EXACT = 1e-17;
+
+// The series serves the far ends, where Rmath's iteration can fail for small shapes.
+static double beta_quantile(double p, const double *at, bool lower_tail, bool log_p) {
+  double a = at[0], b = at[1];
+  if (fmin(a, b) >= 1) return qbeta(p, a, b, lower_tail, log_p);
+  double log_beta = lbeta(a, b), limit = SERIES_IS_EXACT / (1 + a + b);
+  double x = exp((probability_to_log(p, !lower_tail, log_p) + log(a) + log_beta) / a);
+  double rest = exp((probability_to_log(p, lower_tail, log_p) + log(b) + log_beta) / b);
+  return x < limit ? x : rest < limit ? 1 : qbeta(p, a, b, lower_tail, log_p);
+}
+
+LAW_FROM_RMATH(beta, beta, at[0], at[1])
 SAMPLE_IN_BATCHES(beta)
 
 const Family beta_family = {
@@ -198,7 +211,14 @@ static double fisher_f_log_odds(double y, const double *at) {
   return beta_log_odds(y, (double[]){at[0] / 2, at[1] / 2});
 }
 
-FROM_RMATH(fisher_f, f, at[0], at[1])
+// Rmath's own loses small quantiles, and approximates for large degrees of freedom.
+static double fisher_f_quantile(double p, const double *at, bool lower_tail, bool log_p) {
+  double x = beta_quantile(p, (double[]){at[0] / 2, at[1] / 2}, lower_tail, log_p), rest = 1 - x;
+  if (x > 0.5) rest = beta_quantile(p, (double[]){at[1] / 2, at[0] / 2}, !lower_tail, log_p);
+  return fisher_f_unit(at) * x / rest;
+}
+
+LAW_FROM_RMATH(fisher_f, f, at[0], at[1])
 SAMPLE_IN_BATCHES(fisher_f)
 
 const Family fisher_f_family = {
