@@ -10,7 +10,7 @@ CFLAGS ?= -O2 -g
 TOOLS := gcc:$(CC) flex:flex bison:bison pkg-config:pkg-config
 HEADERS := libgsl-dev:gsl/gsl_version.h libreadline-dev:readline/readline.h r-mathlib:Rmath.h \
   librandom123-dev:Random123/philox.h libsleef-dev:sleef.h libcsv-dev:csv.h \
-  libjansson-dev:jansson.h libcairo2-dev:cairo/cairo.h
+  libjansson-dev:jansson.h libcairo2-dev:cairo/cairo.h libxxhash-dev:xxhash.h
 OTHER_PACKAGES := libc6-dev libcmocka-dev fonts-dejavu-core libopenmpi-dev openmpi-bin
 PACKAGES := $(foreach entry,$(TOOLS) $(HEADERS),$(firstword $(subst :, ,$(entry)))) $(OTHER_PACKAGES)
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
