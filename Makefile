@@ -55,6 +55,20 @@ $(BUILD)/%.o: %.c | $(BUILD)/packages-found
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+$(BUILD)/generated/lexer.c: grammar/lexer.l | $(BUILD)/packages-found
+	@mkdir -p $(@D)
+	flex -o $@ $<
+
+$(BUILD)/generated/%.c $(BUILD)/generated/%.h: grammar/%.y | $(BUILD)/packages-found
+	@mkdir -p $(@D)
+	bison -Wall -Werror=conflicts-sr,conflicts-rr --defines=$(@D)/$*.h -o $(@D)/$*.c $<
+
+$(BUILD)/generated/%.o: $(BUILD)/generated/%.c
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+.SECONDARY: $(GRAMMAR)
+$(filter $(BUILD)/lib/syntax/% $(BUILD)/generated/%,$(LIBRARY_OBJECTS)): | $(BUILD)/generated/parser.h
+
 # `setup` comes first when both are asked for, also under -j.
 $(BUILD)/packages-found: | $(filter setup,$(MAKECMDGOALS))
 	@missing=; \

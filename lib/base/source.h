@@ -19,3 +19,6 @@ typedef struct Span {
 static inline Span span_join(Span first, Span last) {
   return (Span){first.source, first.start, last.end};
 }
+
+static inline const char *span_text(Span span) { return span.source->text + span.start; }
+static inline size_t span_length(Span span) { return span.end - span.start; }

@@ -9,3 +9,6 @@ void diagnostic_render(const Error *error, bool colour, Text *out);
 
 // The line on which a span starts, counted from 1.
 size_t diagnostic_line(Span span);
+
+// Its column there, in characters, counted from 1.
+size_t diagnostic_column(Span span);

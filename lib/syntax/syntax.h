@@ -3,6 +3,9 @@
 
 #include "syntax/symbol.h"
 
+// The tree is walked recursively, so its height has a limit. Spans count bytes in 32 bits.
+enum { SYNTAX_MAX_DEPTH = 1000, SYNTAX_MAX_BYTES = 256 << 20 };
+
 typedef struct Syntax Syntax;
 
 typedef enum Operator {
@@ -75,6 +78,7 @@ typedef enum SyntaxKind {
 
 struct Syntax {
   SyntaxKind kind;
+  uint32_t height; // the levels of the tree below this node
   Span span;
   union {
     double number;
@@ -125,3 +129,6 @@ bool syntax_each_child(const Syntax *syntax, bool (*visit)(const Syntax *child, 
 
 // The operator as it is written.
 const char *syntax_operator_name(Operator kind);
+
+// What lies under any indices and fields: the `x` of `x.a[1]`.
+const Syntax *syntax_target_root(const Syntax *target);
