@@ -19,6 +19,10 @@ static inline bool control_flag_is_set(const atomic_bool *flag) {
   return flag && atomic_load_explicit(flag, memory_order_relaxed);
 }
 
+static inline bool control_stopped(const Control *control) {
+  return control_flag_is_set(control->interrupted);
+}
+
 // Fails with ERROR_INTERRUPTED once the host has asked for a stop. Cheap enough for inner loops.
 static inline bool control_continue(const Control *control, Error *error) {
   if (!control_flag_is_set(control->interrupted) && !control_flag_is_set(control->abandoned))

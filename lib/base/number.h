@@ -1,4 +1,4 @@
-// Finite numbers as text, with a point as the decimal mark whatever the locale.
+// Numbers as text, with a point as the decimal mark whatever the locale.
 #pragma once
 
 typedef struct NumberText {
@@ -10,3 +10,12 @@ NumberText number_rounded(double x, int digits);
 
 // With just enough digits to be read back as the same number.
 NumberText number_exact(double x);
+
+// For people: at most `digits` significant digits, but all of a whole number; or inf, -inf or NaN.
+NumberText number_format(double x, int digits);
+
+enum { NUMBER_USUAL_DIGITS = 7 };
+static inline NumberText number_text(double x) { return number_format(x, NUMBER_USUAL_DIGITS); }
+
+// `strtod` in the C locale.
+double number_parse(const char *text, char **end);
