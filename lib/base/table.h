@@ -2,8 +2,7 @@
 // A table does not own what it points at; whoever fills one takes an arena.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/arena.h"
 
 typedef struct Column {
   const char *name;
@@ -16,3 +15,8 @@ typedef struct Table {
   const Column *columns;
   size_t column_count, row_count;
 } Table;
+
+// The `count` columns of a matrix that is stored by rows. Without `names`, they are V1, V2 and so
+// on.
+bool table_of_matrix(const double *data, size_t rows, size_t count, const char *const *names,
+                     Arena *arena, Table *table, Error *error);

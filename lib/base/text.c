@@ -60,3 +60,16 @@ size_t text_width(const char *bytes, size_t length) {
   for (size_t i = 0; i < length; i++) width += ((unsigned char)bytes[i] & 0xC0) != 0x80;
   return width;
 }
+
+void text_excerpt(const char *text, char *out, size_t size) {
+  const unsigned char *bytes = (const unsigned char *)text;
+  size_t length = strnlen(text, size - sizeof "...");
+  while (length > 0 && (bytes[length] & 0xC0) == 0x80) length--;
+  for (size_t i = 0; i < length; i++) {
+    bool is_wide_control = bytes[i] == 0xC2 && bytes[i + 1] >= 0x80 && bytes[i + 1] < 0xA0;
+    bool is_control = bytes[i] < ' ' || bytes[i] == 0x7F || is_wide_control;
+    *out++ = is_control ? ' ' : text[i];
+    i += is_wide_control;
+  }
+  snprintf(out, sizeof "...", "%s", text[length] ? "..." : "");
+}

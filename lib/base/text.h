@@ -25,5 +25,9 @@ void text_free(Text *text);
 // The number of characters in `length` bytes of UTF-8.
 size_t text_width(const char *bytes, size_t length);
 
+// Copies a user's text into `size` bytes, for showing on one line: control characters become
+// spaces, and "..." replaces what does not fit.
+void text_excerpt(const char *text, char *out, size_t size);
+
 // The ending of a regular plural: "" for one thing, else "s".
 static inline const char *text_plural(size_t count) { return count == 1 ? "" : "s"; }

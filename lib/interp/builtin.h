@@ -24,7 +24,7 @@ struct Builtin {
 // Each table ends with a row of zeros. library.c lists them, with their topics.
 extern const Builtin BUILTINS_CORE[], BUILTINS_TEXT[], BUILTINS_VECTORS[], BUILTINS_MATRICES[],
     BUILTINS_CALCULUS[], BUILTINS_INFERENCE[];
-extern const Builtin BUILTINS_FILES[], BUILTINS_JSON[], BUILTINS_HELP[];
+extern const Builtin BUILTINS_FILES[], BUILTINS_JSON[], BUILTINS_PLOT[], BUILTINS_HELP[];
 
 static inline Value argument(const Invocation *call, size_t i) { return call->arguments[i].value; }
 static inline bool argument_given(const Invocation *call, size_t i) {

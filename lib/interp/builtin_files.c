@@ -1,5 +1,4 @@
 // CSV files as tables and matrices.
-#include <stdio.h>
 #include <string.h>
 
 #include "interp/builtin.h"
@@ -84,26 +83,11 @@ static Value run_read(const Invocation *call) {
   return result;
 }
 
-// The columns are named V1, V2 and so on, as in R.
-static bool columns_of_matrix(Value matrix, Arena *arena, Table *table, Error *error) {
-  enum { NAME_SIZE = sizeof "V18446744073709551615" };
-  Shape shape = value_shape(matrix);
-  Column *columns = ARENA_NEW(arena, Column, shape.columns, error);
-  double *numbers = ARENA_NEW(arena, double, shape_length(shape), error);
-  char *names = arena_array(arena, shape.columns, NAME_SIZE, error);
-  if (!columns || !numbers || !names) return false;
-  for (size_t j = 0; j < shape.columns; j++, numbers += shape.rows, names += NAME_SIZE) {
-    for (size_t i = 0; i < shape.rows; i++) numbers[i] = matrix.array->data[i * shape.columns + j];
-    snprintf(names, NAME_SIZE, "V%zu", j + 1);
-    columns[j] = (Column){.name = names, .numbers = numbers, .logical = matrix.logical};
-  }
-  *table = (Table){columns, shape.columns, shape.rows};
-  return true;
-}
-
 static bool view_as_table(const Invocation *call, Arena *arena, Table *table) {
   Value x = argument(call, 0);
-  if (x.kind == VALUE_ARRAY) return columns_of_matrix(x, arena, table, call->error);
+  if (x.kind == VALUE_ARRAY)
+    return table_of_matrix(x.array->data, value_shape(x).rows, value_shape(x).columns, NULL, arena,
+                           table, call->error);
   if (x.kind == VALUE_STRINGS) x = record_new(call->heap, &(Field){"V1", x}, 1);
   if (x.kind == VALUE_RECORD) x = record_to_table(call->heap, x);
   if (x.kind == VALUE_TABLE) return table_from_value(x, arena, table, call->error);

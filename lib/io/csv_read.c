@@ -68,9 +68,10 @@ static const char *unguarded(const Reader *reader, const Cell *cell) {
 
 static bool name_column(Reader *reader, size_t column, Error *error) {
   const Layout *layout = &reader->layout;
-  const char *name = unguarded(reader, layout_heading(&reader->sheet, layout, column));
+  const Cell *heading = layout_heading(&reader->sheet, layout, column);
+  const char *name = unguarded(reader, heading);
   char numbered[sizeof "V4294967296"];
-  if (!*name) {
+  if (heading->kind == CELL_BLANK) {
     snprintf(numbered, sizeof numbered, "V%u", (unsigned)(column - layout->first_column + 1));
     name = layout->has_header && column == layout->first_column ? "row" : numbered;
   }

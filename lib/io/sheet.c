@@ -140,11 +140,7 @@ size_t sheet_usual_count(const Sheet *sheet) {
 }
 
 Excerpt sheet_excerpt(const char *text) {
-  Excerpt excerpt = {0};
-  size_t length = strnlen(text, sizeof excerpt.text - sizeof "...");
-  while (length > 0 && ((unsigned char)text[length] & 0xC0) == 0x80) length--;
-  for (size_t i = 0; i < length; i++)
-    excerpt.text[i] = (unsigned char)text[i] < ' ' ? ' ' : text[i];
-  if (text[length]) memcpy(excerpt.text + length, "...", sizeof "...");
+  Excerpt excerpt;
+  text_excerpt(text, excerpt.text, sizeof excerpt.text);
   return excerpt;
 }

@@ -19,10 +19,13 @@ test-replay: $(REPLAYERS)
 
 $(REPLAYERS): $(BUILD)/tests/fuzz/replay_%: $(BUILD)/tests/fuzz/fuzz_%.o \
   $(BUILD)/tests/fuzz/replay.o $(BUILD)/internal.a
-	$(LINK) -o $@ $^ $(FUZZ_LINK_$*) $(LIBRARIES)
+	$(LINK) -o $@ $(filter %.o,$^) $(BUILD)/internal.a $(FUZZ_LINK_$*) $(LIBRARIES)
 
 $(BUILD)/fuzzer_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/internal.a
-	$(LINK) -fsanitize=fuzzer -o $@ $^ $(FUZZ_LINK_$*) $(LIBRARIES)
+	$(LINK) -fsanitize=fuzzer -o $@ $(filter %.o,$^) $(BUILD)/internal.a $(FUZZ_LINK_$*) $(LIBRARIES)
+
+$(BUILD)/tests/fuzz/replay_checkpoint $(BUILD)/fuzzer_checkpoint: $(BUILD)/tests/unit/toy_study.o
+FUZZ_LINK_checkpoint := -lcmocka
 
 setup-fuzz:
 	$(MAKE) setup OTHER_PACKAGES='$(OTHER_PACKAGES) $(FUZZ_PACKAGES)'

@@ -1,0 +1,50 @@
+// Functions of one variable, and the p-value curve.
+#include <math.h>
+
+#include "base/number.h"
+#include "io/chart_parts.h"
+
+static Layer curve_layer(const Curve *curve) {
+  return (Layer){curve->whole ? LAYER_SERIES : LAYER_LINE, .count = curve->count, .x = curve->x,
+                 .y = curve->y};
+}
+
+static const Axis *curve_axis(Chart *chart, const Curve *curve) {
+  Axis own = {curve->name, .whole = curve->whole};
+  if (!curve->whole) own.lower = curve->x[0], own.upper = curve->x[curve->count - 1];
+  return chart_axis(chart, own, &chart->x);
+}
+
+bool chart_curve(Chart *chart, const Curve *curve) {
+  Layer line = curve_layer(curve);
+  Panel panel = chart_panel(chart, curve_axis(chart, curve),
+                            chart_axis(chart, (Axis){0}, &chart->y), &line, 1);
+  return chart_finish(chart, &panel, 1);
+}
+
+static NumberText end_text(double end) {
+  enum { END_DIGITS = 4 };
+  if (isinf(end)) return end > 0 ? (NumberText){"∞"} : (NumberText){"-∞"};
+  return end == trunc(end) ? number_exact(end) : number_rounded(end, END_DIGITS);
+}
+
+bool chart_p_values(Chart *chart, const Curve *curve, double alpha, double lower, double upper) {
+  NumberText level = number_rounded(100 * (1 - alpha), 6);
+  const char *interval = lower <= upper
+                             ? chart_text(chart, "%s%% interval [%s, %s]", level.text,
+                                          end_text(lower).text, end_text(upper).text)
+                             : chart_text(chart, "the %s%% interval is empty", level.text);
+  // The interval is a band under the line at alpha, where it cannot hide the curve.
+  const Layer layers[] = {
+      {LAYER_AREA, interval, STYLE_MAIN, lower <= upper, CHART_COPY(chart, double, lower),
+       CHART_COPY(chart, double, 0), CHART_COPY(chart, double, upper),
+       CHART_COPY(chart, double, alpha)},
+      {LAYER_DASHES, chart_text(chart, "α = %s", number_rounded(alpha, 6).text), STYLE_NEUTRAL, 2,
+       CHART_COPY(chart, double, -INFINITY, INFINITY), CHART_COPY(chart, double, alpha, alpha),
+       NULL, NULL},
+      curve_layer(curve),
+  };
+  const Axis *y = chart_axis(chart, (Axis){"p-value", .lower = 0, .upper = 1.04}, &chart->y);
+  Panel panel = chart_panel(chart, curve_axis(chart, curve), y, layers, 3);
+  return chart_finish(chart, &panel, 1);
+}

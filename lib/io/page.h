@@ -1,0 +1,10 @@
+// A figure laid out on a page: its title, legend, panels, axes and note.
+#pragma once
+
+#include "io/paint.h"
+
+enum { POINTS_PER_INCH = 72 };
+
+Box page_box(const Figure *figure);
+
+bool page_draw(cairo_t *cairo, const Figure *figure, const Control *control, Error *error);
