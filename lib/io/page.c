@@ -58,17 +58,6 @@ static void draw_text(cairo_t *cairo, const char *text, double x, double y, Lett
   cairo_restore(cairo);
 }
 
-static void choose_font(cairo_t *cairo) {
-  cairo_select_font_face(cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
-  // Without hinting, text has the same measures in every format.
-  cairo_font_options_t *options = cairo_font_options_create();
-  cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_NONE);
-  cairo_font_options_set_hint_metrics(options, CAIRO_HINT_METRICS_OFF);
-  cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
-  cairo_set_font_options(cairo, options);
-  cairo_font_options_destroy(options);
-}
-
 // ---- Around the panels -------------------------------------------------------------------------
 
 // Takes one line off the top of the free room, and gives its middle.
@@ -279,7 +268,6 @@ bool page_draw(cairo_t *cairo, const Figure *figure, const Control *control, Err
   cairo_set_source_rgb(cairo, 1, 1, 1);
   cairo_paint(cairo);
   cairo_set_line_width(cairo, 0.6);
-  choose_font(cairo);
   fit_across(&page);
   draw_title_and_note(&page);
   draw_legend(&page);

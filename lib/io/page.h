@@ -7,4 +7,5 @@ enum { POINTS_PER_INCH = 72 };
 
 Box page_box(const Figure *figure);
 
+// Uses the context's font.
 bool page_draw(cairo_t *cairo, const Figure *figure, const Control *control, Error *error);

@@ -68,8 +68,10 @@ static void draw_segment(Canvas *canvas, Spot from, Spot to, bool dashed) {
   int steps = 1 + (int)fmax(fabs(to.x - from.x), fabs(to.y - from.y));
   for (int i = 0; i <= steps; i++) {
     double share = (double)i / steps;
-    if (!dashed || i % 4 < 2)
-      draw_dot(canvas, (Spot){from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)});
+    Spot spot = {from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)};
+    const Glyph *glyph = glyph_at(canvas, spot);
+    // Dashes only guide the eye, so they give way to blocks.
+    if (glyph && (!dashed || (i % 4 < 2 && !glyph->halves))) draw_dot(canvas, spot);
   }
 }
 
