@@ -75,7 +75,9 @@ static bool is_title(const Sheet *sheet, size_t row, size_t width) {
   size_t start = first_value(sheet, row);
   if (kind_at(sheet, row, start) != CELL_TEXT) return false;
   if (!fits(record_at(sheet, row), width)) return true;
-  if (has_text_over_number(sheet, row)) return false;
+  // Only a title would fill one cell of many and stand apart.
+  bool stands_apart = width > 2 && count_values(sheet, row) == 1 && !touches_next(sheet, row);
+  if (has_text_over_number(sheet, row) && !stands_apart) return false;
   if (width == 1) return !touches_next(sheet, row) && has_text_over_number(sheet, row + 1);
   // A lone name after an empty corner heads a column beside row names.
   return 2 * count_values(sheet, row) <= width && start + 1 < width;

@@ -40,13 +40,6 @@ void __lsan_disable(void) __attribute__((weak));
 void __lsan_enable(void) __attribute__((weak));
 // NOLINTEND(bugprone-reserved-identifier)
 
-// Fontconfig keeps its configuration for good, behind offsets that a leak checker cannot follow.
-static void load_font(cairo_t *cairo) {
-  if (__lsan_disable) __lsan_disable();
-  cairo_get_scaled_font(cairo);
-  if (__lsan_enable) __lsan_enable();
-}
-
 static void choose_font(cairo_t *cairo) {
   cairo_select_font_face(cairo, "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
   // Without hinting, text has the same measures in every format.
@@ -56,7 +49,14 @@ static void choose_font(cairo_t *cairo) {
   cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
   cairo_set_font_options(cairo, options);
   cairo_font_options_destroy(options);
-  load_font(cairo);
+  cairo_get_scaled_font(cairo); // loads it
+}
+
+// Fontconfig keeps its patterns for good, behind offsets that a leak checker cannot follow.
+static void load_font(cairo_t *cairo) {
+  if (__lsan_disable) __lsan_disable();
+  choose_font(cairo);
+  if (__lsan_enable) __lsan_enable();
 }
 
 bool figure_to_picture(const Figure *figure, PictureFormat format, const Control *control,
@@ -64,7 +64,7 @@ bool figure_to_picture(const Figure *figure, PictureFormat format, const Control
   cairo_surface_t *surface = create_surface(format, page_box(figure), out);
   cairo_t *cairo = cairo_create(surface);
   if (format == PICTURE_PNG) cairo_scale(cairo, PIXELS_PER_POINT, PIXELS_PER_POINT);
-  choose_font(cairo);
+  load_font(cairo);
   bool ok = page_draw(cairo, figure, control, error);
   cairo_status_t status = cairo_status(cairo);
   cairo_destroy(cairo);
