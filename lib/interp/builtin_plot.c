@@ -15,7 +15,12 @@ typedef struct PlotKind {
 
 #define TAKES(argument) (1U << (argument))
 
-// `make` is NULL if the value cannot be drawn.
+static bool refuse(const Invocation *call, Chart *chart) {
+  (void)chart;
+  return argument_reject(call, PLOT_WHAT,
+                         "a grid, a fit, a table, a vector, a matrix or a function");
+}
+
 static PlotKind kind_of(const Invocation *call) {
   Value what = argument(call, PLOT_WHAT);
   if (what.kind == VALUE_FIT && argument_given(call, PLOT_X))
@@ -29,7 +34,7 @@ static PlotKind kind_of(const Invocation *call) {
     return (PlotKind){"a table", plot_table,
                       TAKES(PLOT_X) | TAKES(PLOT_Y) | TAKES(PLOT_COLOR) | TAKES(PLOT_PANEL)};
   if (what.kind == VALUE_FUNCTION) return (PlotKind){"a function", plot_function, 0};
-  if (what.kind != VALUE_ARRAY) return (PlotKind){0};
+  if (what.kind != VALUE_ARRAY) return (PlotKind){.make = refuse, .takes = ~0U};
   if (value_shape(what).rank == RANK_MATRIX) return (PlotKind){"a matrix", plot_matrix, 0};
   if (argument_given(call, PLOT_EDGES))
     return (PlotKind){"a histogram with `edges`", plot_vector,
@@ -38,9 +43,7 @@ static PlotKind kind_of(const Invocation *call) {
 }
 
 static bool check_kind(const Invocation *call, PlotKind kind) {
-  if (!kind.make)
-    return argument_reject(call, PLOT_WHAT,
-                           "a grid, a fit, a table, a vector, a matrix or a function");
+
   for (size_t i = PLOT_X; i < PLOT_LOG; i++)
     if (argument_given(call, i) && !(kind.takes & TAKES(i)))
       return error_at(call->error, call->arguments[i].span, "`%s` has no meaning for %s",

@@ -76,8 +76,9 @@ static bool bins_of_values(const Invocation *call, Chart *chart, Bins *bins) {
 }
 
 bool plot_vector(const Invocation *call, Chart *chart) {
-  Bins bins;
-  if (!(argument_given(call, PLOT_EDGES) ? bins_of_counts : bins_of_values)(call, chart, &bins))
+  Bins bins = {0};
+  if (!(argument_given(call, PLOT_EDGES) ? bins_of_counts : bins_of_values)(call, chart, &bins) ||
+      !bins.edges)
     return false;
   if (!argument_given(call, PLOT_DENSITY)) return chart_histogram(chart, &bins, NULL);
   bool limited = argument_given(call, PLOT_XLIM);

@@ -17,9 +17,9 @@ typedef struct CsvWords {
 
 // What the user has settled. Whatever is left at zero is worked out from the file.
 typedef struct CsvOptions {
+  CsvHeader header;
   char separator; // a space stands for any run of spaces
   char decimal;   // '.' or ','; the other one may group thousands
-  CsvHeader header;
   bool has_skip, has_rows;
   size_t skip;          // lines above the table
   size_t rows;          // the most rows of data to read

@@ -177,16 +177,14 @@ static bool unsure_of_commas(const Sheet *sheet, size_t row, Error *error) {
 // What was passed over as a title must not be a header or a row that has lost or gained a field.
 static bool check_title(const Sheet *sheet, size_t top, size_t width, Verdict verdict,
                         Error *error) {
-  if (top == 0) return true;
-  bool is_last = top + 1 == sheet->records.count;
-  if (verdict == VERDICT_HEADER &&
-      (has_text_over_number(sheet, top) || (!is_last && !touches_next(sheet, top - 1))))
-    return true;
-  if (may_be_one_column(sheet, top, width)) return unsure_of_commas(sheet, top, error);
-  bool is_lone = count_values(sheet, top - 1) == 1 && !(is_last && verdict == VERDICT_HEADER);
-  if (is_lone && !fits(record_at(sheet, top - 1), width)) return true;
-  if (is_lone && verdict == VERDICT_HEADER) return true;
-  if (!touches_next(sheet, top - 1) && !is_last) return true;
+  if (top == 0 || (verdict == VERDICT_HEADER && has_text_over_number(sheet, top))) return true;
+  bool stands_apart = !touches_next(sheet, top - 1);
+  if (!stands_apart && may_be_one_column(sheet, top, width))
+    return unsure_of_commas(sheet, top, error);
+  bool leaves_data = top + 1 < sheet->records.count || verdict != VERDICT_HEADER;
+  bool is_lone = count_values(sheet, top - 1) == 1 &&
+                 (verdict == VERDICT_HEADER || !fits(record_at(sheet, top - 1), width));
+  if (leaves_data && (stands_apart || is_lone)) return true;
   if (!fits(record_at(sheet, top - 1), width)) return wrong_width(sheet, top - 1, width, error);
   sheet_error(sheet->input, record_at(sheet, top - 1)->line, error, "%s",
               "this row is mostly empty, so it may be a title or part of the table");
