@@ -4,6 +4,8 @@
 #include "base/arena.h"
 #include "infer/problem.h"
 
+enum { INFER_MAX_PARAMETERS = 32, INFER_MAX_CELLS = 20000000 };
+
 typedef struct SearchOptions {
   Depth depth;
   double alpha;        // unused by tests

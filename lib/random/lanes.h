@@ -8,13 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-// Builds a function for AVX-512, AVX2 and the baseline; the loader picks one. ThreadSanitizer
-// cannot run that early.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
+#include "base/vectorised.h"
 
 #define LANE_FUNCTION static inline __attribute__((always_inline))
 

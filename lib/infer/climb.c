@@ -1,0 +1,167 @@
+// A trust-region ascent of the margin on its stand-in, with Levenberg's damping as the trust.
+#include "infer/local.h"
+
+#include <math.h>
+
+#include "infer/matrix.h"
+#include "infer/standin.h"
+
+// A gain in margin below this moves an interval's end by far less than its tolerance.
+static const double SMALL_GAIN = 1e-3;
+// A peak is given up when the stand-in promises less than this share of what is missing.
+static const double HOPELESS_SHARE = 0.1;
+static const double LEAST_DAMPING = 1e-8;
+// How far a restart begins from the peak, in the metric, and what bounds that where it is flat.
+static const double RESTART_DISTANCE = 2, RESTART_DAMPING = 1e-5;
+
+enum { MOST_ROUNDS = 30, MOST_ATTEMPTS = 5, MOST_DOUBLINGS = 20 };
+
+static bool adopt_if_better(Search *search, const Region *region, Site *site, Point theta) {
+  if (point_equal(&theta, &site->theta, search->size)) return false;
+  if (!(region_try(search, region, site, theta).margin > site->verdict.margin)) return false;
+  search_adopt(search, site);
+  return true;
+}
+
+// In a curved valley a straight move runs up the side. This takes the latest trial back down, by
+// undoing the part of the mean's shift that the stencil did not foresee.
+static bool bend(Search *search, const Region *region, Site *site, const double *move,
+                 double damping) {
+  const Stencil *stencil = search->stencil;
+  size_t releases = stencil->releases;
+  double *surprise = stencil->sides[0];
+  stencil_gap(stencil, &search->latest->cloud, surprise);
+  for (size_t r = 0; r < releases; r++) {
+    surprise[r] -= stencil->gap[r];
+    for (size_t j = 0; j < search->size; j++)
+      surprise[r] += move[j] * stencil->shifts[j * releases + r];
+  }
+  if (!(vector_dot(surprise, surprise, releases) > 0.05)) return false;
+  Site plain = *site;
+  Point cost, correction;
+  for (size_t j = 0; j < search->size; j++) {
+    const double *shift = &stencil->shifts[j * releases];
+    cost.at[j] = -2 * vector_dot(shift, surprise, releases);
+    for (size_t k = 0; k < search->size; k++)
+      plain.metric[j * search->size + k] =
+          vector_dot(shift, &stencil->shifts[k * releases], releases);
+  }
+  Moves moves;
+  moves_prepare(&moves, search, region, &plain, &search->latest->theta, larger(damping, 1e-3));
+  moves_fix_integers(&moves, cost.at);
+  moves_cheapest(&moves, cost.at, correction.at);
+  return adopt_if_better(search, region, site, moves_end(&moves, correction.at, 1));
+}
+
+// Takes one step from the latest stencil, and says whether to go on.
+static bool step_up(Search *search, const Region *region, Site *site, double *damping) {
+  double before = site->verdict.margin;
+  for (int attempt = 0; attempt < MOST_ATTEMPTS && !search->failed; attempt++) {
+    Moves moves;
+    Point move;
+    moves_prepare(&moves, search, region, site, &site->theta, *damping);
+    double promised = standin_best_move(search, &moves, *damping, move.at) - before;
+    if (!(promised > smaller(SMALL_GAIN, -before))) return false;
+    size_t evaluations = search->evaluations;
+    bool better = adopt_if_better(search, region, site, moves_end(&moves, move.at, 1));
+    bool ran = search->evaluations > evaluations && isfinite(search->latest->verdict.margin);
+    double reached = ran ? search->latest->verdict.margin : -INFINITY;
+    if (better || (ran && bend(search, region, site, move.at, *damping))) {
+      double ratio = (site->verdict.margin - before) / promised, length = 2;
+      for (int i = 0; ratio > 1.3 && i < MOST_DOUBLINGS && !verdict_accepts(site->verdict);
+           i++, length *= 2)
+        if (!adopt_if_better(search, region, site, moves_end(&moves, move.at, length))) break;
+      bool trusted = *damping * vector_dot(move.at, move.at, search->size) < promised / 4;
+      if (ratio > 0.5) *damping = larger(*damping / 8, LEAST_DAMPING);
+      double gain = larger(promised, site->verdict.margin - before);
+      return !trusted || gain > -HOPELESS_SHARE * site->verdict.margin;
+    }
+    if (promised < -HOPELESS_SHARE * before) return false;
+    // The damping that would have foreseen the shortfall, within reason.
+    double shortfall = smaller(before + promised - reached, 8 * promised);
+    *damping = 2 * *damping + shortfall / vector_dot(move.at, move.at, search->size);
+  }
+  return false;
+}
+
+bool local_climb(Search *search, const Region *region, Site *site) {
+  if (!search_visit(search, site)) return false;
+  double damping = LEAST_DAMPING;
+  for (int round = 0; round < MOST_ROUNDS && !verdict_accepts(site->verdict); round++) {
+    stencil_measure_scores(search, region, site);
+    if (search->failed || !step_up(search, region, site, &damping)) break;
+  }
+  return verdict_accepts(site->verdict);
+}
+
+bool local_settle(Search *search, const Region *region, Site *site) {
+  site->verdict = (Verdict){.margin = -INFINITY};
+  if (!region_enter(search, region, site, &site->theta) || !search_visit(search, site))
+    return false;
+  if (verdict_accepts(site->verdict)) return true;
+  if (site->verdict.margin < -20 - 3 * site->verdict.threshold) {
+    Site fitted = *site;
+    local_fit(search, region, &fitted);
+    if (fitted.verdict.margin >= site->verdict.margin) *site = fitted;
+  }
+  return local_climb(search, region, site);
+}
+
+// The move of one unit in the metric that changes parameter j the most.
+static Point longest_move(const Search *search, const Region *region, const Site *site, size_t j) {
+  size_t size = search->size;
+  double factor[INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS];
+  for (size_t a = 0; a < size; a++) {
+    // A parameter that is fixed, or that the region holds back from its declared bound, stays.
+    const Parameter *parameter = &search->problem->parameters[a];
+    double value = site->theta.at[a];
+    bool held = !region_frees(region, a) ||
+                (a != j && value > parameter->lower && value < parameter->upper &&
+                 (value == region->lower.at[a] || value == region->upper.at[a]));
+    for (size_t b = 0; b < size; b++) factor[a * size + b] = site->metric[a * size + b];
+    factor[a * size + a] += held ? 1e12 : RESTART_DAMPING;
+  }
+  matrix_factor(factor, size);
+  Point move = {0};
+  move.at[j] = 1;
+  matrix_solve(factor, move.at, size);
+  double length = sqrt(move.at[j]);
+  for (size_t a = 0; a < size; a++) move.at[a] /= length;
+  return move;
+}
+
+// Settles from the peak moved `length` along the move. An integer parameter j is held where that
+// puts it at first, or the climb would round it straight back.
+static void restart(Search *search, const Region *region, Site *site, size_t j, const Point *move,
+                    double length) {
+  Point peak = site->theta;
+  for (size_t a = 0; a < search->size; a++)
+    site->theta.at[a] += length * move->at[a] * site->steps.at[a];
+  Region held = *region;
+  if (search->problem->parameters[j].integer) {
+    double whole = round(site->theta.at[j]);
+    if (!region_limit(&held, search->problem, j, whole, whole)) return;
+  }
+  if (region_enter(search, &held, site, &site->theta) && site->theta.at[j] != peak.at[j])
+    local_settle(search, &held, site);
+}
+
+bool local_restart(Search *search, const Region *region, Site *site) {
+  const Site peak = *site;
+  for (size_t j = 0; j < search->size; j++) {
+    if (!region_frees(region, j)) continue;
+    Point move = longest_move(search, region, &peak, j);
+    double unit = 1 / (move.at[j] * peak.steps.at[j]);
+    bool integer = search->problem->parameters[j].integer;
+    const double lengths[] = {RESTART_DISTANCE, -RESTART_DISTANCE, unit, -unit,
+                              2 * unit,         -2 * unit};
+    for (size_t i = 0; i < (integer ? COUNT_OF(lengths) : 2) && !search->failed; i++) {
+      Site other = peak;
+      other.verdict.margin = -INFINITY;
+      restart(search, region, &other, j, &move, lengths[i]);
+      if (other.verdict.margin > site->verdict.margin) *site = other;
+      if (verdict_accepts(site->verdict)) return true;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,102 @@
+// Halfspace depth (Tukey 1975) and simplicial depth (Liu 1990), exact on a line and in the plane,
+// where both follow from the members' angles around each one (Rousseeuw and Ruts 1996).
+//
+// Both are counts, and all members on the hull share the lowest: often over 5% of them, so that
+// nothing could be rejected. Members of equal depth are therefore ordered by their distance.
+#include "infer/depth.h"
+
+#include <math.h>
+
+#include "infer/lanes.h"
+
+// Places and angles that differ by less than this are the same.
+static const double SAME = 1e-9;
+// Angles are measured along a diamond, which keeps their order and needs no trigonometry.
+static const double HALF_TURN = 2, NO_ANGLE = -1;
+
+static double pairs(double count) { return count * (count - 1) / 2; }
+
+// Between 0 and 1.
+static double tie_break(double distance) { return distance / (distance + 4); }
+
+static void score_line(const Ranker *ranker, const Cloud *cloud, double *scores) {
+  const double *axis = cloud->rank > 0 ? cloud->axes : cloud->distances;
+  size_t *order = ranker->indices, members = cloud->members;
+  depth_sort_members(cloud, axis, 1, order);
+  for (size_t first = 0, end = 0; first < members; first = end) {
+    while (end < members && axis[order[end]] - axis[order[first]] <= SAME) end++;
+    double left = (double)first, right = (double)(members - end), score = fabs(left - right);
+    if (ranker->kind == DEPTH_HALFSPACE) score = fmax(left, right);
+    if (ranker->kind == DEPTH_SIMPLICIAL) score = pairs(left) + pairs(right);
+    for (size_t i = first; i < end; i++)
+      scores[order[i]] = score + tie_break(cloud->distances[order[i]]);
+  }
+}
+
+VECTORISED static void measure_angles(const Cloud *cloud, size_t from, double *restrict angles) {
+  const double *xs = cloud->axes, *ys = cloud->axes + cloud->stride;
+  double from_x = xs[from], from_y = ys[from];
+#pragma omp simd
+  for (size_t i = 0; i < cloud->stride; i++) {
+    double x = xs[i] - from_x, y = ys[i] - from_y, size = fabs(x) + fabs(y);
+    double angle = HALF_TURN - copysign(1 + x / (size + 1e-300), y);
+    angles[i] = size > SAME ? angle : NO_ANGLE;
+  }
+}
+
+static size_t bucket_of(double angle, double lowest, double scale) {
+  return (size_t)(int64_t)((angle - lowest) * scale);
+}
+
+// Sorts the angles that exist into `sorted`, and counts them. Buckets over their range leave little
+// for the insertion sort to do.
+static size_t sort_angles(double *angles, size_t members, size_t *starts, double *sorted) {
+  size_t count = 0, buckets = 2 * members;
+  double lowest = 2 * HALF_TURN, highest = 0;
+  for (size_t i = 0; i < members; i++) {
+    if (angles[i] == NO_ANGLE) continue;
+    lowest = angles[i] < lowest ? angles[i] : lowest;
+    highest = angles[i] > highest ? angles[i] : highest;
+    angles[count++] = angles[i];
+  }
+  double scale = (double)(buckets - 1) / (highest - lowest + SAME);
+  memset(starts, 0, (buckets + 1) * sizeof *starts);
+  for (size_t i = 0; i < count; i++) starts[bucket_of(angles[i], lowest, scale) + 1]++;
+  for (size_t b = 1; b < buckets; b++) starts[b] += starts[b - 1];
+  for (size_t i = 0; i < count; i++)
+    sorted[starts[bucket_of(angles[i], lowest, scale)]++] = angles[i];
+  for (size_t i = 1; i < count; i++) {
+    double angle = sorted[i];
+    size_t place = i;
+    for (; place > 0 && sorted[place - 1] > angle; place--) sorted[place] = sorted[place - 1];
+    sorted[place] = angle;
+  }
+  return count;
+}
+
+// The most members in an open halfplane beside member `from`, or the triangles that miss it.
+static double count_around(const Ranker *ranker, const Cloud *cloud, size_t from) {
+  double *angles = ranker->scratch, *sorted = ranker->scratch + cloud->stride;
+  measure_angles(cloud, from, angles);
+  size_t count = sort_angles(angles, cloud->members, ranker->indices, sorted), most = 0;
+  for (size_t i = 0; i < count; i++) sorted[count + i] = sorted[i] + 2 * HALF_TURN;
+  double triangles = 0;
+  for (size_t first = 0, end = 0; first < count; first++) {
+    while (sorted[end] < sorted[first] + HALF_TURN - SAME) end++;
+    most = size_max(most, end - first);
+    triangles += pairs((double)(end - first - 1));
+  }
+  return ranker->kind == DEPTH_HALFSPACE ? (double)most : triangles;
+}
+
+bool depth_planar(const Ranker *ranker, const Cloud *cloud, double *scores, Error *error) {
+  if (cloud->rank <= 1) {
+    score_line(ranker, cloud, scores);
+    return true;
+  }
+  for (size_t i = 0; i < cloud->members; i++) {
+    if (!control_continue(ranker->control, error)) return false;
+    scores[i] = count_around(ranker, cloud, i) + tie_break(cloud->distances[i]);
+  }
+  return true;
+}

@@ -1,0 +1,72 @@
+#include "infer/point.h"
+
+#include <math.h>
+
+#include "infer/matrix.h"
+
+// A secant narrower than this share of the parameter's value would show mostly rounding.
+static const double NARROWEST_SECANT = 1e-10;
+// A secant is straight when its middle is off by less than this share of its rise.
+static const double MOST_BEND = 0.01;
+
+double parameter_shift(const Parameter *parameter, double value, double offset) {
+  if (parameter->integer) offset = copysign(larger(round(fabs(offset)), 1), offset);
+  return clamped(value + offset, parameter->lower, parameter->upper);
+}
+
+bool reader_open(Reader *reader, const Quantity *quantity, const Control *control, Error *error) {
+  *reader = (Reader){.quantity = quantity};
+  if (!quantity->derive || !quantity->workers.open) return true;
+  reader->worker = quantity->workers.open(quantity->workers.context, control, error);
+  return reader->worker != NULL;
+}
+
+void reader_close(Reader *reader) {
+  if (reader->worker) reader->quantity->workers.close(reader->worker);
+  reader->worker = NULL;
+}
+
+bool reader_value(const Reader *reader, const Point *theta, double *value, Error *error) {
+  const Quantity *quantity = reader->quantity;
+  if (quantity->derive) return quantity->derive(reader->worker, theta->at, value, error);
+  *value = theta->at[quantity->parameter];
+  return true;
+}
+
+// The slope of a secant around theta, and whether its two halves agree.
+typedef struct Secant {
+  double slope;
+  bool straight;
+} Secant;
+
+static bool read_secant(const Reader *reader, const Parameter *parameter, Point theta, size_t j,
+                        double offset, Secant *secant, Error *error) {
+  double centre = theta.at[j], places[3], values[3];
+  for (int i = 0; i < 3; i++) {
+    theta.at[j] = places[i] =
+        i == 1 ? centre : parameter_shift(parameter, centre, (i - 1) * offset);
+    if (!reader_value(reader, &theta, &values[i], error)) return false;
+  }
+  secant->slope = (values[2] - values[0]) / (places[2] - places[0]);
+  double bend = values[1] - values[0] - secant->slope * (places[1] - places[0]);
+  secant->straight = parameter->integer || fabs(bend) <= MOST_BEND * fabs(values[2] - values[0]);
+  return true;
+}
+
+bool reader_slopes(const Reader *reader, const Problem *problem, const Point *theta,
+                   const Point *steps, double share, Point *slopes, Error *error) {
+  for (size_t j = 0; j < problem->parameter_count; j++) {
+    const Parameter *parameter = &problem->parameters[j];
+    double size = fabs(theta->at[j]),
+           offset = larger(share * steps->at[j], NARROWEST_SECANT * size);
+    Secant secant = {.straight = true};
+    if (steps->at[j] > 0 && !read_secant(reader, parameter, *theta, j, offset, &secant, error))
+      return false;
+    // Beside a pole at 0, as of a ratio or a logarithm, only the parameter's own size is a scale.
+    if (!secant.straight && size > 0 && share * size < offset &&
+        !read_secant(reader, parameter, *theta, j, share * size, &secant, error))
+      return false;
+    slopes->at[j] = isfinite(secant.slope * steps->at[j]) ? secant.slope * steps->at[j] : 0;
+  }
+  return true;
+}

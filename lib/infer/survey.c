@@ -1,0 +1,225 @@
+#include "infer/survey.h"
+
+#include <math.h>
+
+#include "infer/local.h"
+#include "infer/matrix.h"
+#include "infer/spread.h"
+
+// Two peaks are one within this squared distance in the metric, whose floor parts those that lie
+// far apart along a ridge.
+static const double SAME_PEAK = 4, METRIC_FLOOR = 1e-3;
+
+enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 3 };
+
+typedef struct Spot {
+  Point theta;
+  double margin;
+  size_t index;     // in the order of their trials
+  Point ranks;      // in each parameter, among the spots
+  double isolation; // the squared distance in ranks to the nearest better spot
+  bool used;
+} Spot;
+
+static void add_spot(Survey *survey, Search *search, const Region *region, const Point *theta) {
+  Site site;
+  site_start(&site, search->problem, theta);
+  double margin = region_try(search, region, &site, *theta).margin;
+  if (isinf(margin)) return;
+  Spot spot = {.theta = search->latest->theta, .margin = margin, .index = survey->drawn};
+  search_check(search, LIST_PUSH(&survey->spots, spot, search->error));
+}
+
+// A spot that is far from every better one probably has a peak to itself (nearest-better
+// clustering: Preuss 2010). Ranks make the distance free of units.
+static void measure_isolation(Survey *survey, size_t size) {
+  Spot *spots = survey->spots.items;
+  size_t count = survey->spots.count;
+  for (size_t a = 0; a < count; a++) {
+    for (size_t j = 0; j < size; j++) {
+      size_t below = 0;
+      for (size_t b = 0; b < count; b++) below += spots[b].theta.at[j] < spots[a].theta.at[j];
+      spots[a].ranks.at[j] = (double)below;
+    }
+  }
+  for (size_t a = 0; a < count; a++) {
+    double nearest = INFINITY;
+    for (size_t b = 0; b < a; b++) {
+      double squares = 0;
+      for (size_t j = 0; j < size; j++) {
+        double offset = spots[a].ranks.at[j] - spots[b].ranks.at[j];
+        squares += offset * offset;
+      }
+      nearest = smaller(nearest, squares);
+    }
+    spots[a].isolation = nearest;
+  }
+}
+
+static int compare_spots(const void *first, const void *second) {
+  const Spot *a = first, *b = second;
+  if (a->margin != b->margin) return a->margin > b->margin ? -1 : 1;
+  return a->index < b->index ? -1 : 1;
+}
+
+// Leaves the spots in order, the best first.
+static void spread_spots(Survey *survey, Search *search, const Region *region, size_t total) {
+  for (; survey->drawn < total && !search->failed; survey->drawn++) {
+    Point theta = spread_point(search->problem, region, survey->drawn);
+    add_spot(survey, search, region, &theta);
+  }
+  if (survey->spots.count == 0) return;
+  qsort(survey->spots.items, survey->spots.count, sizeof(Spot), compare_spots);
+  measure_isolation(survey, search->size);
+}
+
+// The most isolated spot that is left, with a mild preference for the better ones.
+static Spot *next_start(Survey *survey) {
+  Spot *chosen = NULL;
+  double most = 0;
+  for (size_t i = 0; i < survey->spots.count; i++) {
+    Spot *spot = &survey->spots.items[i];
+    double appeal = spot->isolation / sqrt((double)i + 4);
+    if (spot->used || appeal <= most) continue;
+    most = appeal;
+    chosen = spot;
+  }
+  return chosen;
+}
+
+static bool same_peak(const Site *peak, const Point *theta, size_t size) {
+  Point move = {0};
+  for (size_t j = 0; j < size; j++)
+    move.at[j] = (theta->at[j] - peak->theta.at[j]) / peak->steps.at[j];
+  return matrix_form(peak->metric, move.at, size) +
+             METRIC_FLOOR * vector_dot(move.at, move.at, size) <
+         SAME_PEAK;
+}
+
+static Site *find_peak(Survey *survey, const Site *site, size_t size) {
+  for (size_t i = 0; i < survey->peaks.count; i++) {
+    Site *peak = &survey->peaks.items[i];
+    if (same_peak(peak, &site->theta, size) && same_peak(site, &peak->theta, size)) return peak;
+  }
+  return NULL;
+}
+
+// Keeps the site among the peaks if it is good enough, and says whether it is a new one.
+static bool add_peak(Survey *survey, Search *search, const Site *site) {
+  Site *slot = find_peak(survey, site, search->size);
+  bool fresh = !slot;
+  if (fresh && survey->peaks.count < SURVEY_MAX_PEAKS) {
+    if (!search_check(search, LIST_PUSH(&survey->peaks, *site, search->error))) return false;
+    slot = &survey->peaks.items[survey->peaks.count - 1];
+  } else {
+    if (fresh) slot = &survey->peaks.items[SURVEY_MAX_PEAKS - 1];
+    if (site->verdict.margin <= slot->verdict.margin) return fresh;
+  }
+  for (; slot > survey->peaks.items && slot[-1].verdict.margin < site->verdict.margin; slot--)
+    slot[0] = slot[-1];
+  *slot = *site;
+  return fresh;
+}
+
+static bool is_near_miss(Verdict verdict) { return verdict.margin > -10 - verdict.threshold; }
+
+// Searches from theta, and says whether that led to a new peak of any promise.
+static bool explore(Survey *survey, Search *search, const Region *region, const Point *theta) {
+  Site start, site;
+  site_start(&start, search->problem, theta);
+  if (!search_visit(search, &start)) return false;
+  site = start;
+  local_fit(search, region, &site);
+  // The depth may favour places where the mean fits less well.
+  if (site.verdict.margin < smaller(start.verdict.margin, 0)) {
+    add_peak(survey, search, &site);
+    site.theta = start.theta;
+  } else if (find_peak(survey, &site, search->size)) {
+    return add_peak(survey, search, &site);
+  }
+  local_climb(search, region, &site);
+  return isfinite(site.verdict.margin) && add_peak(survey, search, &site) &&
+         is_near_miss(site.verdict);
+}
+
+// Starts local searches until `patience` in a row find nothing new. Counts those that did.
+static size_t explore_spots(Survey *survey, Search *search, const Region *region, size_t patience) {
+  size_t news = 0;
+  for (size_t quiet = 0; quiet < patience && news < SURVEY_MAX_PEAKS && !search->failed; quiet++) {
+    Spot *spot = next_start(survey);
+    if (!spot) break;
+    spot->used = true;
+    if (!explore(survey, search, region, &spot->theta)) continue;
+    news++;
+    quiet = 0;
+  }
+  return news;
+}
+
+bool survey_has_accepted(const Survey *survey) {
+  return survey->peaks.count > 0 && verdict_accepts(survey->peaks.items[0].verdict);
+}
+
+// A tiny set can hide beside a peak that falls just short.
+static void press_near_misses(Survey *survey, Search *search, const Region *region) {
+  for (size_t i = 0; i < survey->peaks.count && i < 8; i++) {
+    Site site = survey->peaks.items[i];
+    if (verdict_accepts(site.verdict) || !is_near_miss(site.verdict)) continue;
+    size_t patience = local_patience(search, region, &site, local_is_rough(search, region, &site));
+    if (local_climb(search, region, &site) || local_restart(search, region, &site) ||
+        local_wander(search, region, &site, patience))
+      add_peak(survey, search, &site);
+  }
+}
+
+static void follow_hint(Survey *survey, Search *search, const Region *region, const double *hint) {
+  Point theta = survey->peaks.count > 0 ? survey->peaks.items[0].theta
+                                        : spread_point(search->problem, region, 0);
+  for (size_t j = 0; j < search->size; j++)
+    if (!isnan(hint[j])) theta.at[j] = clamped(hint[j], region->lower.at[j], region->upper.at[j]);
+  Site site;
+  site_start(&site, search->problem, &theta);
+  if (!region_enter(search, region, &site, &site.theta) || !search_visit(search, &site)) return;
+  add_peak(survey, search, &site);
+  explore(survey, search, region, &site.theta);
+}
+
+void survey_run(Survey *survey, Search *search, const Region *region, const double *hint,
+                bool must_accept) {
+  size_t free = region_free_count(region, search->size);
+  size_t spots = free > 0 ? 48 + 16 * free : 1, patience = 5 + free / 2, news = 0;
+  for (int wave = 0; wave < MOST_WAVES && !search->failed; wave++) {
+    spread_spots(survey, search, region, spots);
+    size_t found = explore_spots(survey, search, region, patience);
+    news += found;
+    // One peak that every start agrees on is an easy problem, and anything else is not.
+    bool settled = wave == 0 ? news == 1 : found == 0 || news >= SURVEY_MAX_PEAKS;
+    bool lacking = must_accept ? !survey_has_accepted(survey) : survey->peaks.count == 0;
+    if (free == 0 || (settled && !lacking)) break;
+    spots *= WAVE_GROWTH;
+    patience *= 2;
+  }
+  if (hint && free > 0) follow_hint(survey, search, region, hint);
+  if (must_accept && free > 0) press_near_misses(survey, search, region);
+  if (search->ran || search->failed || search->excused.kind == ERROR_NONE) return;
+  *search->error = search->excused;
+  search_check(search, false);
+}
+
+bool survey_revisit(const Survey *survey, Search *search, const Region *part, Site *site) {
+  size_t visits = 0;
+  for (size_t i = 0; i < survey->spots.count && visits < REVISITS && !search->failed; i++) {
+    const Spot *spot = &survey->spots.items[i];
+    if (!region_holds(search, part, &spot->theta)) continue;
+    visits++;
+    site_start(site, search->problem, &spot->theta);
+    if (local_settle(search, part, site)) return true;
+  }
+  return false;
+}
+
+void survey_free(Survey *survey) {
+  free(survey->spots.items);
+  free(survey->peaks.items);
+  *survey = (Survey){0};
+}
