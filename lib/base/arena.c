@@ -1,6 +1,8 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -56,6 +58,19 @@ char *arena_string(Arena *arena, const char *text, size_t length, Error *error) 
   char *copy = arena_array(arena, length + 1, 1, error);
   if (copy && length > 0) memcpy(copy, text, length);
   return copy;
+}
+
+char *arena_printf(Arena *arena, Error *error, const char *format, ...) {
+  va_list measured;
+  va_list written;
+  va_start(measured, format);
+  va_copy(written, measured);
+  size_t size = (size_t)vsnprintf(NULL, 0, format, measured) + 1;
+  char *text = arena_array(arena, size, 1, error);
+  if (text) vsnprintf(text, size, format, written);
+  va_end(written);
+  va_end(measured);
+  return text;
 }
 
 void arena_free(Arena *arena) {

@@ -19,6 +19,9 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size, Err
 // A copy of `length` bytes, with a NUL after them.
 char *arena_string(Arena *arena, const char *text, size_t length, Error *error);
 
+// As by printf.
+char *arena_printf(Arena *arena, Error *error, const char *format, ...) PRINTF_LIKE(3);
+
 void arena_free(Arena *arena);
 
 #define ARENA_NEW(arena, Type, count, error)                                                       \

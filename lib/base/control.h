@@ -20,13 +20,12 @@ static inline bool control_flag_is_set(const atomic_bool *flag) {
 }
 
 static inline bool control_stopped(const Control *control) {
-  return control_flag_is_set(control->interrupted);
+  return control_flag_is_set(control->interrupted) || control_flag_is_set(control->abandoned);
 }
 
 // Fails with ERROR_INTERRUPTED once the host has asked for a stop. Cheap enough for inner loops.
 static inline bool control_continue(const Control *control, Error *error) {
-  if (!control_flag_is_set(control->interrupted) && !control_flag_is_set(control->abandoned))
-    return true;
+  if (!control_stopped(control)) return true;
   error_set(error, "interrupted");
   error->kind = ERROR_INTERRUPTED;
   return false;

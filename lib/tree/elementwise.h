@@ -36,7 +36,7 @@ enum {
   X(AND, 2, TRAITS_TEST | TRAIT_COMMUTES, truth((a != 0) & (b != 0), a, b), NULL, NULL) \
   X(OR, 2, TRAITS_TEST | TRAIT_COMMUTES, truth((a != 0) | (b != 0), a, b), NULL, NULL) \
   X(CLAMP, 3, TRAIT_REGISTERS, a < b ? b : a > c ? c : a, NULL, NULL) /* b <= c, neither NaN */ \
-  X(REQUIRE, 2, TRAIT_STRICT, b == 1 ? a : NAN, NULL, NULL) \
+  X(REQUIRE, 2, TRAIT_STRICT | TRAIT_REGISTERS, b == 1 ? a : NAN, NULL, NULL) \
   X(POSITION, 2, TRAIT_STRICT | TRAIT_STEP, a >= 1 && a <= b && a == floor(a) ? a - 1 : NAN, \
     NULL, NULL) \
   X(SELECT, 3, TRAIT_STRICT | TRAIT_REGISTERS, isnan(a) ? a : a != 0 ? b : c, \

@@ -82,6 +82,17 @@ const Node *graph_close_loop(Graph *graph, const Node *initial, const Node *next
 // further than a node for which `is_given`, which may be NULL, holds.
 void graph_mark_needed(const Graph *graph, bool *needed, bool (*is_given)(const Node *));
 
+// Appends, in order, the needed nodes that make up a loop's body, or with NULL the top level. The
+// bodies of the loops among them are left out.
+bool graph_region(const Graph *graph, const bool *needed, const Node *loop, Nodes *region,
+                  Error *error);
+
+// Whether all its elements are draws from one distribution, the same in every row.
+bool node_is_draw_of_one_law(const Node *node);
+
+// The operation that gives the same with its first two arguments swapped, or OP_COUNT.
+Op op_mirrored(Op op);
+
 static inline bool node_is_number(const Node *node, double value) {
   return node->op == OP_CONSTANT && node->length == 1 && node->constant[0] == value;
 }

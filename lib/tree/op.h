@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/control.h"
+#include "random/family.h"
 #include "tree/elementwise.h"
 
 #define OP_ENUMERATOR(id, ...) OP_##id,
@@ -107,6 +108,19 @@ size_t op_scratch(Op op, size_t total_length);
 // course as in sqrt(-1), says so in `error` and returns true.
 bool op_explain(Op op, const Call *call, size_t at, Error *error);
 
+// Fails with what the family needs of its parameters.
+bool op_reject_parameters(const Family *family, const double *parameters, Error *error);
+
 static inline double operand_at(const Operand *operand, size_t i) {
   return operand->data[operand->length == 1 ? 0 : i];
+}
+
+// The formula of a row of ELEMENTWISE_OPS, on single numbers.
+double op_on_numbers(Op op, double a, double b, double c);
+
+bool operand_has_nan(const Operand *operand);
+
+// The lower edge of bin k of a histogram.
+static inline double histogram_edge(double lower, double upper, size_t k, size_t bins) {
+  return k == bins ? upper : lower + (upper - lower) * (double)k / (double)bins;
 }

@@ -12,3 +12,8 @@ typedef struct SeedRows {
 
 // As `seeds_fill`. Rows past the last repeat it, so that spare lanes never fail on their own.
 void seed_rows_read(const SeedRows *rows, SeedLaw law, SeedBlock block, double *out);
+
+static inline const char *seed_law_name(SeedLaw law) {
+  static const char *const names[] = {"uniform", "normal", "laplace", "exponential"};
+  return names[law];
+}

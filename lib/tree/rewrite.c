@@ -1,0 +1,185 @@
+// Rewrites that make an operation cheaper, applied as each node is built.
+#include <math.h>
+
+#include "tree/graph.h"
+#include "tree/summarise.h"
+
+// A rule gives the replacement, or sets `applies` to false.
+typedef struct Rewrite {
+  const Node *node;
+  bool applies;
+} Rewrite;
+
+static const Rewrite NO_REWRITE = {NULL, false};
+static Rewrite rewrite_to(const Node *node) { return (Rewrite){node, true}; }
+
+enum {
+  SEARCHED_PARTS = 64,     // a slice looks through a concatenation of at most this many parts
+  BINS_BY_COMPARISON = 12, // up to here, a comparison per edge beats finding each element's bin
+  BINS_BY_SEED_THRESHOLD = 400, // and up to here, if that also saves computing the elements
+};
+
+// Only long products are fused: for one number it gains nothing, and would change exact ties.
+static Rewrite rewrite_add(Graph *graph, const Node *x, const Node *y, size_t length) {
+  for (int side = 0; side < 2; side++) {
+    const Node *term = side ? x : y;
+    const Node *other = side ? y : x;
+    if (node_is_number(term, 0)) return rewrite_to(other);
+    if (term->op == OP_MULTIPLY && !node_is_shared(term) && term->length == length && length > 1)
+      return rewrite_to(
+          graph_ternary(graph, OP_MULTIPLY_ADD, term->arguments[0], term->arguments[1], other));
+  }
+  return NO_REWRITE;
+}
+
+static Rewrite rewrite_multiply(Graph *graph, const Node *x, const Node *y) {
+  if (node_is_number(x, 1)) return rewrite_to(y);
+  if (node_is_number(y, 1)) return rewrite_to(x);
+  return x == y ? rewrite_to(graph_unary(graph, OP_SQUARE, x)) : NO_REWRITE;
+}
+
+static Rewrite rewrite_power(Graph *graph, const Node *x, const Node *exponent) {
+  if (node_is_number(exponent, 1)) return rewrite_to(x);
+  if (node_is_number(exponent, 0.5)) return rewrite_to(graph_unary(graph, OP_SQRT, x));
+  for (int power = 2; power <= 4; power++) {
+    if (!node_is_number(exponent, power)) continue;
+    const Node *square = graph_unary(graph, OP_SQUARE, x);
+    return rewrite_to(
+        power == 2 ? square : graph_binary(graph, OP_MULTIPLY, square, power == 3 ? x : square));
+  }
+  return NO_REWRITE;
+}
+
+static bool is_bound(const Node *node) {
+  return node->op == OP_CONSTANT && node->length == 1 && !isnan(node->constant[0]);
+}
+
+// A constant bound cannot be NaN, so a clamp, which is cheaper, can apply it, and absorb another.
+static Rewrite rewrite_extreme(Graph *graph, Op op, const Node *x, const Node *y) {
+  if (!is_bound(y)) return is_bound(x) ? rewrite_extreme(graph, op, y, x) : NO_REWRITE;
+  double lower = -INFINITY;
+  double upper = INFINITY;
+  if (x->op == OP_CLAMP) {
+    lower = x->arguments[1]->constant[0];
+    upper = x->arguments[2]->constant[0];
+    x = x->arguments[0];
+  }
+  lower = op_on_numbers(op, lower, y->constant[0], 0);
+  upper = op_on_numbers(op, upper, y->constant[0], 0);
+  return rewrite_to(
+      graph_ternary(graph, OP_CLAMP, x, graph_number(graph, lower), graph_number(graph, upper)));
+}
+
+bool node_is_draw_of_one_law(const Node *node) {
+  if (node->op != OP_DRAW) return false;
+  for (size_t i = 1; i < node->argument_count; i++)
+    if (!node_is_shared(node->arguments[i]) || node->arguments[i]->length != 1) return false;
+  return true;
+}
+
+Op op_mirrored(Op op) {
+  switch (op) {
+  case OP_LESS: return OP_GREATER;
+  case OP_LESS_EQUAL: return OP_GREATER_EQUAL;
+  case OP_GREATER: return OP_LESS;
+  case OP_GREATER_EQUAL: return OP_LESS_EQUAL;
+  default: return op_info(op)->traits & TRAIT_COMMUTES ? op : OP_COUNT;
+  }
+}
+
+// A quantile Q(u) is at most c exactly when u is at most F(c), so the quantile is never needed.
+static Rewrite rewrite_comparison(Graph *graph, Op op, const Node *x, const Node *limit) {
+  if (!node_is_draw_of_one_law(x) || !node_is_shared(limit) || limit->length != 1)
+    return node_is_draw_of_one_law(limit) && node_is_shared(x)
+               ? rewrite_comparison(graph, op_mirrored(op), limit, x)
+               : NO_REWRITE;
+  if ((op == OP_LESS || op == OP_GREATER_EQUAL) && family_get(x->detail.family)->discrete) {
+    limit = graph_binary(graph, OP_SUBTRACT, graph_unary(graph, OP_CEILING, limit),
+                         graph_number(graph, 1));
+    op = op == OP_LESS ? OP_LESS_EQUAL : OP_GREATER;
+  } else if (family_get(x->detail.family)->discrete) {
+    limit = graph_unary(graph, OP_FLOOR, limit);
+  }
+  const Node *arguments[OP_MAX_ELEMENTWISE_ARGUMENTS] = {limit};
+  for (size_t i = 1; i < x->argument_count; i++) arguments[i] = x->arguments[i];
+  const Node *share = graph_map(graph, OP_DISTRIBUTION, arguments, x->argument_count, x->detail);
+  return rewrite_to(graph_binary(graph, op, x->arguments[0], share));
+}
+
+static Rewrite rewrite_histogram(Graph *graph, const Node *const *arguments, size_t bins) {
+  const Node *x = arguments[0];
+  bool saves_elements = node_is_draw_of_one_law(x) || x->length >= SUMMARISE_MIN_LENGTH;
+  if (node_is_shared(x) || !is_bound(arguments[1]) || !is_bound(arguments[2]) ||
+      bins > (saves_elements ? BINS_BY_SEED_THRESHOLD : BINS_BY_COMPARISON))
+    return NO_REWRITE;
+  const Node *below[BINS_BY_SEED_THRESHOLD + 1];
+  for (size_t k = 0; k <= bins; k++) {
+    double edge = histogram_edge(arguments[1]->constant[0], arguments[2]->constant[0], k, bins);
+    Op test = k < bins ? OP_LESS : OP_LESS_EQUAL;
+    below[k] = graph_unary(graph, OP_SUM, graph_binary(graph, test, x, graph_number(graph, edge)));
+  }
+  return rewrite_to(graph_binary(graph, OP_SUBTRACT, graph_concat(graph, below + 1, bins),
+                                 graph_concat(graph, below, bins)));
+}
+
+static Rewrite rewrite_slice(Graph *graph, const Node *x, size_t offset, size_t length) {
+  if (length == x->length) return rewrite_to(x);
+  if (x->op == OP_CONSTANT) return rewrite_to(graph_constant(graph, x->constant + offset, length));
+  if (x->op == OP_SLICE)
+    return rewrite_to(graph_slice(graph, x->arguments[0], x->detail.offset + offset, length));
+  if (x->op != OP_CONCAT) return NO_REWRITE;
+  if (x->argument_count == x->length && length == 1) return rewrite_to(x->arguments[offset]);
+  for (size_t i = 0; i < size_min(x->argument_count, SEARCHED_PARTS); i++) {
+    const Node *part = x->arguments[i];
+    if (offset + length <= part->length)
+      return rewrite_to(graph_slice(graph, part, offset, length));
+    if (offset < part->length) break;
+    offset -= part->length;
+  }
+  return NO_REWRITE;
+}
+
+static Rewrite rewrite_gather(Graph *graph, const Node *x, const Node *positions) {
+  if (positions->op != OP_CONSTANT || isnan(positions->constant[0])) return NO_REWRITE;
+  for (size_t i = 1; i < positions->length; i++)
+    if (positions->constant[i] != positions->constant[0] + (double)i) return NO_REWRITE;
+  return rewrite_to(graph_slice(graph, x, (size_t)positions->constant[0], positions->length));
+}
+
+static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t count,
+                       size_t length, Detail detail) {
+  const Node *x = arguments[0];
+  const Node *y = arguments[count > 1];
+  switch (op) {
+  case OP_ADD: return rewrite_add(graph, x, y, length);
+  case OP_SUBTRACT: return node_is_number(y, 0) ? rewrite_to(x) : NO_REWRITE;
+  case OP_MULTIPLY: return rewrite_multiply(graph, x, y);
+  case OP_DIVIDE:
+  case OP_REQUIRE: return node_is_number(y, 1) ? rewrite_to(x) : NO_REWRITE;
+  case OP_POWER: return rewrite_power(graph, x, y);
+  case OP_PMIN:
+  case OP_PMAX: return rewrite_extreme(graph, op, x, y);
+  case OP_LESS:
+  case OP_LESS_EQUAL:
+  case OP_GREATER:
+  case OP_GREATER_EQUAL: return rewrite_comparison(graph, op, x, y);
+  case OP_SUM:
+  case OP_PRODUCT:
+  case OP_MIN:
+  case OP_MAX: return x->length == 1 ? rewrite_to(x) : NO_REWRITE;
+  case OP_CONCAT: return count == 1 ? rewrite_to(x) : NO_REWRITE;
+  case OP_HISTOGRAM: return rewrite_histogram(graph, arguments, length);
+  case OP_SLICE: return rewrite_slice(graph, x, detail.offset, length);
+  case OP_GATHER: return rewrite_gather(graph, x, y);
+  default: return NO_REWRITE;
+  }
+}
+
+const Node *graph_apply(Graph *graph, Op op, const Node *const *arguments, size_t count,
+                        size_t length, Detail detail) {
+  for (size_t i = 0; i < count; i++)
+    if (!arguments[i]) return NULL;
+  Rewrite rule =
+      count > 0 && length > 0 ? rewrite(graph, op, arguments, count, length, detail) : NO_REWRITE;
+  return rule.applies ? rule.node : graph_intern(graph, op, arguments, count, length, detail);
+}
