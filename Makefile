@@ -29,7 +29,9 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 # ---- The program -------------------------------------------------------------------------------
 
 GRAMMAR := $(patsubst grammar/%,$(BUILD)/generated/%.c,$(basename $(wildcard grammar/*.[ly])))
-LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(GRAMMAR:.c=.o)
+SETS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+LANE_OBJECTS := $(foreach set,$(SETS),$(patsubst %.c,$(BUILD)/%-$(set).o,$(wildcard lib/tree/lanes/*.c)))
+LIBRARY_OBJECTS := $(LANE_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(GRAMMAR:.c=.o)
 PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*.c))
 
 .PHONY: all setup demo clean
@@ -69,6 +71,22 @@ $(BUILD)/generated/%.o: $(BUILD)/generated/%.c
 .SECONDARY: $(GRAMMAR)
 $(filter $(BUILD)/lib/syntax/% $(BUILD)/generated/%,$(LIBRARY_OBJECTS)): | $(BUILD)/generated/parser.h
 
+# The lane kernels are compiled once for each instruction set.
+SET_FLAGS_avx2 := -DLANES_AVX2 -mavx2 -mfma
+SET_FLAGS_avx512 := -DLANES_AVX512 -mavx512f -mavx512dq -mfma
+define LANE_RULE
+$$(BUILD)/%-$(1).o: %.c | $$(BUILD)/packages-found
+	@mkdir -p $$(@D)
+	$$(CC) $$(ALL_CFLAGS) $$(SET_FLAGS_$(1)) -MMD -MP -c -o $$@ $$<
+endef
+$(foreach set,$(SETS),$(eval $(call LANE_RULE,$(set))))
+
+# The standard library is embedded by the assembler: see lib/interp/library.c.
+STDLIB := $(sort $(wildcard stdlib/*.repro))
+$(BUILD)/lib/interp/library.o: $(STDLIB) stdlib
+STDLIB_FLAGS := -D'STDLIB_FILES(X)=$(patsubst stdlib/%.repro,X(%),$(STDLIB))'
+$(BUILD)/lib/interp/library.o: ALL_CFLAGS += $(STDLIB_FLAGS)
+
 # `setup` comes first when both are asked for, also under -j.
 $(BUILD)/packages-found: | $(filter setup,$(MAKECMDGOALS))
 	@missing=; \
@@ -94,4 +112,4 @@ clean:
 
 # Each folder of tests brings its own rules.
 include tests/tests.mk $(wildcard tests/*/*.mk)
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

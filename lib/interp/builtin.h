@@ -23,8 +23,14 @@ struct Builtin {
 
 // Each table ends with a row of zeros. library.c lists them, with their topics.
 extern const Builtin BUILTINS_CORE[], BUILTINS_TEXT[], BUILTINS_VECTORS[], BUILTINS_MATRICES[],
-    BUILTINS_CALCULUS[], BUILTINS_INFERENCE[];
+    BUILTINS_CALCULUS[], BUILTINS_MODELS[], BUILTINS_INFERENCE[], BUILTINS_GRIDS[];
 extern const Builtin BUILTINS_FILES[], BUILTINS_JSON[], BUILTINS_PLOT[], BUILTINS_HELP[];
+
+// The built-ins that follow from a row of another table: an operation's, or a family's.
+typedef LIST(Builtin) Builtins;
+bool builtins_from_operations(Builtins *builtins, Arena *arena, Error *error);
+bool builtins_for_draws(Builtins *builtins, Arena *arena, Error *error);
+bool builtins_for_distributions(Builtins *builtins, Arena *arena, Error *error);
 
 static inline Value argument(const Invocation *call, size_t i) { return call->arguments[i].value; }
 static inline bool argument_given(const Invocation *call, size_t i) {
@@ -47,6 +53,12 @@ bool argument_string(const Invocation *call, size_t i, const char **text);
 bool argument_count(const Invocation *call, size_t i, size_t least, size_t *count);
 // A string or a list of them, as a list.
 bool argument_strings(const Invocation *call, size_t i, Value *strings);
+
+// The values of the first `count` arguments, in scratch memory, once each is found numeric.
+Value *arguments_numeric(const Invocation *call, size_t count);
+
+// Gives an error that has no place the place of argument i. Returns false.
+bool argument_blame(const Invocation *call, size_t i);
 
 // Fails if a model is being traced: for built-ins that act on the world.
 bool builtin_outside_models(const Invocation *call);

@@ -129,14 +129,15 @@ static bool offer_fields(Completer *completer) {
 
 static bool offer_members(Completer *completer, const Members *members, const char *ending) {
   for (size_t i = 0; i < members->count; i++)
-    if (!offer(completer, members->items[i].name, ending)) return false;
+    if (member_is_quantity(&members->items[i]) && !offer(completer, members->items[i].name, ending))
+      return false;
   return true;
 }
 
 static bool offer_quantities(Completer *completer, const char *ending) {
   const Model *model = model_in_call(completer);
   return !model || (offer_members(completer, &model->parameters, ending) &&
-                    offer_members(completer, &model->derived, ending));
+                    offer_members(completer, &model->variables, ending));
 }
 
 static bool offer_arguments(Completer *completer) {

@@ -24,8 +24,16 @@ typedef struct Unit {
   Source source;
   Arena arena;
   const Syntax *syntax;
-  bool library; // part of the standard library, whose code never sees a user's names
+  const char *topic; // the heading of a library unit in the reference
+  bool library;      // part of the standard library, whose code never sees a user's names
 } Unit;
+
+static inline Value unit_value(Unit *unit) { return (Value){VALUE_UNIT, .unit = unit}; }
+
+// The unit that holds the source of a span in its syntax tree.
+static inline Unit *unit_of(const Source *source) {
+  return (Unit *)((char *)source - offsetof(Unit, source));
+}
 
 // A function, built-in or model family. It keeps the local variables that it mentions as they were
 // when it was made, and looks any other name up when it runs. Child 0 is its unit, and child 1 + i
@@ -35,12 +43,15 @@ typedef struct Function {
   Object object;
   const FunctionSyntax *syntax;
   const Builtin *builtin; // NULL if it is written in the language
+  bool is_variadic;
 } Function;
 
 typedef struct Binding {
   const Symbol *name;
   Value value;
 } Binding;
+
+typedef LIST(Binding) Scope;
 
 // A running function, or the top level of a unit.
 typedef struct Frame {
@@ -60,10 +71,11 @@ typedef struct Interp {
   Stream stream;
   bool is_worker;
   Frame frame;
-  LIST(Binding) locals;
+  Scope locals;
   struct Trace *trace;  // set while values are symbolic
   bool raised;          // the error came from the script's own call of `error`
-  uintptr_t stack_base; // where this thread's C stack stood when evaluation began
+  size_t stack_used;    // by the calls under way, a parent's included
+  uintptr_t stack_mark; // where the C stack stood at the innermost call; 0 outside any
 } Interp;
 
 // Sets the interpreter's error, at the place being evaluated, and gives FAILED.

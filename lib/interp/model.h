@@ -19,6 +19,11 @@ typedef struct Member {
 
 typedef LIST(Member) Members;
 
+// Whether it depends on parameters alone, so that a question can be about it.
+static inline bool member_is_quantity(const Member *member) {
+  return member->node->depends == ON_INPUTS;
+}
+
 // Neighbouring seed columns that one draw claimed.
 typedef struct Claim {
   SeedLaw law;
@@ -31,9 +36,9 @@ typedef struct Model {
   Object object;
   Graph graph;
   Members parameters, releases;
-  Members derived;       // variables that depend on parameters alone
-  LIST(Parameter) theta; // one per number
-  size_t release_count;  // in numbers
+  Members variables;                // the other numeric names that its body bound
+  LIST(Parameter) theta;            // one per number
+  LIST(const char *) release_names; // likewise
   LIST(Claim) claims;
   size_t seed_columns;
   Outputs outputs;
@@ -52,3 +57,14 @@ typedef struct Fit {
 Value model_trace(Interp *interp, Value family);
 Value model_declare_parameter(Interp *interp, const Syntax *declaration);
 Value model_declare_release(Interp *interp, const Syntax *declaration);
+
+// The node of the next `count` seed columns.
+const Node *model_claim(Interp *interp, SeedLaw law, const char *family, size_t count);
+
+const Member *members_find(const Members *members, const char *name);
+
+// The record of the members' numbers, which are `values[offset * stride]` and so on.
+Value members_to_record(Heap *heap, const Members *members, const double *values, size_t stride);
+
+// Appends "mu = 1, sigma2 = 2", with enough digits to find the point again.
+void model_write_theta(const Model *model, const double *theta, Text *out);

@@ -13,7 +13,13 @@ typedef struct Field {
 // Copies the names. Fails if any field's value is FAILED.
 Value record_new(Heap *heap, const Field *fields, size_t count);
 
-// The table with a record's fields as its columns. A single number or string spreads.
+// A table with these columns, which it may overwrite. A single number or string spreads.
+Value table_new(Heap *heap, Field *columns, size_t count);
+
+// The fields of a record or table, in scratch memory with room for one more.
+Field *record_fields(Heap *heap, Value record);
+
+// The table with a record's fields as its columns.
 Value record_to_table(Heap *heap, Value record);
 
 static inline size_t record_count(Value record) { return record.object->child_count; }
@@ -33,3 +39,7 @@ Value table_to_value(Heap *heap, const Table *table);
 
 // The view points into the value, which must outlive it.
 bool table_from_value(Value table, Arena *arena, Table *view, Error *error);
+
+// Adds help to the error for a name that is not among these: a near miss, or else the list.
+bool names_suggest(const char *wanted, const char *const *names, size_t count, const char *noun,
+                   Error *error);

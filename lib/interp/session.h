@@ -12,13 +12,11 @@ typedef struct SessionOptions {
   size_t argument_count;
 } SessionOptions;
 
-// Values by their symbols' ids; FAILED where a name is not bound.
-typedef LIST(Binding) Scope;
-
 struct Session {
   SessionOptions options;
   Symbols symbols;
   Arena arena;
+  // These two are indexed by their symbols' ids, and hold FAILED where a name is not bound.
   Scope library; // built-ins and the standard library
   Scope globals;
   Interp main;
@@ -50,6 +48,9 @@ static inline Value scope_get(const Scope *scope, const Symbol *name) {
 
 // What a name means at the top level, or FAILED, without an error, if nothing.
 Value session_lookup(const Session *session, const char *name);
+
+// Binds the built-ins, and runs the standard library.
+bool library_load(Session *session);
 
 // The heading under which a built-in or a function of the standard library is listed.
 const char *library_topic(const Function *function);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/text.h"
 
 typedef enum ValueKind {
   VALUE_FAILED, // not a value: what a function returns after it has set the interpreter's error
@@ -77,6 +78,15 @@ typedef struct Array {
   double data[]; // by rows
 } Array;
 
+// Numbers that are not known yet: the elements of a node, unless `edits` holds a newer one.
+// Assigning to elements one at a time thus costs no copy of the whole.
+typedef struct Symbolic {
+  Object object;
+  Shape shape;
+  const struct Node *node;
+  const struct Node **edits; // NULL, or a node or NULL per element
+} Symbolic;
+
 typedef struct String {
   Object object;
   size_t length;
@@ -95,6 +105,7 @@ typedef struct Record {
 
 #define FAILED ((Value){.kind = VALUE_FAILED})
 #define NONE ((Value){.kind = VALUE_NONE})
+#define UNSETTLED ((Value){.kind = VALUE_UNSETTLED})
 
 static inline bool failed(Value value) { return value.kind == VALUE_FAILED; }
 static inline bool value_is_object(Value value) { return value.kind >= VALUE_ARRAY; }
@@ -109,6 +120,9 @@ static inline Shape shape_matrix(size_t rows, size_t columns) {
   return (Shape){RANK_MATRIX, rows, columns};
 }
 static inline size_t shape_length(Shape shape) { return shape.rows * shape.columns; }
+static inline bool shapes_match(Shape a, Shape b) {
+  return a.rows == b.rows && a.columns == b.columns;
+}
 
 // ---- Ownership (heap.c) ------------------------------------------------------------------------
 
@@ -117,6 +131,14 @@ void heap_finish(Heap *heap);
 
 // A temporary of `size` bytes, of which the first `zeroed` are zero, with children that are none.
 Value heap_new(Heap *heap, ValueKind kind, size_t size, size_t zeroed, size_t child_count);
+
+// Zeroed memory that lasts as long as the temporaries made now.
+void *heap_scratch(Heap *heap, size_t count, size_t size);
+
+// Whether only one variable or container refers to it, so that it can be updated in place.
+static inline bool heap_is_sole(const Heap *heap, Value value) {
+  return value_is_object(value) && value.object->owner == heap && value.object->references == 1;
+}
 
 // Counts memory that the object owns elsewhere against the heap's limit.
 bool heap_charge(Heap *heap, Object *object, size_t bytes);
@@ -157,6 +179,12 @@ Value value_string(Heap *heap, const char *text);
 Value value_string_bytes(Heap *heap, const char *bytes, size_t length);
 Value value_strings(Heap *heap, const char *const *texts, size_t count);
 
+// A string with the text's contents. Frees the text.
+Value value_from_text(Heap *heap, Text *text);
+
+// A list whose strings are still to be adopted.
+Value value_list(Heap *heap, size_t count);
+
 // Whether it is a number, vector or matrix whose elements are known.
 static inline bool value_is_plain(Value value) {
   return value.kind == VALUE_NUMBER || value.kind == VALUE_ARRAY;
@@ -174,6 +202,15 @@ static inline const double *value_data(const Value *value) {
 // as a vector of its fields.
 Shape value_shape(Value value);
 static inline size_t value_length(Value value) { return shape_length(value_shape(value)); }
+
+static inline bool value_is_text(Value value) {
+  return value.kind == VALUE_STRING || value.kind == VALUE_STRINGS;
+}
+
+// Element i of a list of strings, as a value. A single string spreads.
+static inline Value value_text_at(Value text, size_t i) {
+  return text.kind == VALUE_STRING ? text : text.object->children[i];
+}
 
 // Element i of a list of strings.
 static inline const char *value_string_at(Value strings, size_t i) {

@@ -1,0 +1,65 @@
+// The evaluator's parts, for each other.
+#pragma once
+
+#include "interp/interp.h"
+
+// The result is a temporary. A failure is given this place, unless it has one.
+Value eval(Interp *interp, const Syntax *syntax);
+
+// Runs a unit's statements at the top level. With `echo`, prints their values.
+bool eval_unit(Interp *interp, Unit *unit, bool echo);
+
+// Evaluates the condition of a branch or loop to one number, which if plain is not NaN.
+Value eval_condition(Interp *interp, const Syntax *condition);
+
+// flow.c
+Value eval_block(Interp *interp, const Syntax *block);
+Value eval_if(Interp *interp, const Syntax *branch);
+Value eval_for(Interp *interp, const Syntax *loop);
+Value eval_while(Interp *interp, const Syntax *loop);
+
+// call.c
+Value eval_call(Interp *interp, const Syntax *call);
+Value eval_function(Interp *interp, const FunctionSyntax *syntax);
+
+// operator.c
+Value eval_operation(Interp *interp, const Syntax *operation);
+Value eval_vector(Interp *interp, const Syntax *vector);
+
+// The ends of `first:last`, each one number.
+bool eval_range_ends(Interp *interp, const Syntax *range, Value ends[2]);
+
+// The number of elements from `first` to `last` in steps of 1.
+bool range_count(double first, double last, double *count, Error *error);
+
+// index.c and update.c
+Value eval_index(Interp *interp, const Syntax *index);
+Value eval_assign(Interp *interp, const Syntax *assignment);
+
+// session.c
+Value eval_import(Interp *interp, const Syntax *import);
+
+// Where to report something at this span: within the library, that is the user's call.
+static inline Span eval_place(const Interp *interp, Span span) {
+  return interp->frame.unit->library && interp->frame.site.source ? interp->frame.site : span;
+}
+
+// Makes this span the place of the nodes that are traced next.
+void eval_stand_at(Interp *interp, Span span);
+
+// ---- Names (scope.c) ---------------------------------------------------------------------------
+
+// The variable of the running function or top level, or NULL. A binding may hold FAILED.
+Binding *scope_own(Interp *interp, const Symbol *name);
+
+// What the name means here, or FAILED, without an error. The value is borrowed.
+Value scope_find(Interp *interp, const Symbol *name, bool callable);
+
+// As above, but only among the variables of running and enclosing functions.
+Value scope_find_local(Interp *interp, const Symbol *name, bool callable);
+
+// As `scope_find`, but with an error, and the value is a temporary.
+Value scope_read(Interp *interp, const Symbol *name, bool callable);
+
+bool scope_bind(Interp *interp, const Symbol *name, Value value);
+void scope_replace(Heap *heap, Binding *binding, Value value);
