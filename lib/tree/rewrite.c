@@ -21,10 +21,11 @@ enum {
 
 // Only long products are fused: for one number it gains nothing, and would change exact ties.
 static Rewrite rewrite_add(Graph *graph, const Node *x, const Node *y, size_t length) {
+  if (node_is_number(x, 0)) return rewrite_to(y);
+  if (node_is_number(y, 0)) return rewrite_to(x);
   for (int side = 0; side < 2; side++) {
     const Node *term = side ? x : y;
     const Node *other = side ? y : x;
-    if (node_is_number(term, 0)) return rewrite_to(other);
     if (term->op == OP_MULTIPLY && !node_is_shared(term) && term->length == length && length > 1)
       return rewrite_to(
           graph_ternary(graph, OP_MULTIPLY_ADD, term->arguments[0], term->arguments[1], other));
