@@ -42,6 +42,16 @@ all: $(BUILD)/repro
 $(BUILD)/repro: $(PROGRAM_OBJECTS) $(BUILD)/internal.a
 	$(LINK) -o $@ $^ $(LIBRARIES) -lreadline
 
+# MPI is optional, and lives in a plug-in that the program loads only under mpirun.
+MPI_LIBRARIES := $(shell pkg-config --libs ompi-c 2>/dev/null)
+MPI_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c 2>/dev/null))
+MPI_PLUGIN := $(if $(MPI_LIBRARIES),$(BUILD)/repro-mpi.so)
+
+$(BUILD)/repro: | $(MPI_PLUGIN)
+$(BUILD)/src/mpi/plugin.o: ALL_CFLAGS += $(MPI_FLAGS)
+$(BUILD)/repro-mpi.so: $(BUILD)/src/mpi/plugin.o
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -o $@ $< $(MPI_LIBRARIES)
+
 # The library with its internal names visible, for the program and the unit tests.
 $(BUILD)/internal.a: $(LIBRARY_OBJECTS) | $(BUILD)/rmath.a
 	rm -f $@ && $(AR) rcs $@ $^

@@ -39,7 +39,8 @@ static bool has_colour(void) {
 Control console_control(Console *console, int threads) {
   return (Control){.threads = threads,
                    .interrupted = &console_interrupted,
-                   .progress = has_screen() ? progress_report : NULL,
+                   .progress =
+                       has_screen() && cluster_leads(console->cluster) ? progress_report : NULL,
                    .context = &console->progress};
 }
 
@@ -52,6 +53,7 @@ static bool may_retry(int stream, short readiness) {
 // Unbuffered, so that a long run's log is always current, and in order with its errors.
 static bool write_output(void *context, const char *bytes, size_t length, Error *error) {
   Console *console = context;
+  if (!cluster_leads(console->cluster)) return true;
   progress_hide(&console->progress);
   while (length > 0) {
     if (!control_continue(&INTERRUPTIBLE, error)) return false;
@@ -87,6 +89,10 @@ bool console_read(Text *text, Error *error) {
 void console_report(Console *console, const Error *error) {
   progress_report(&console->progress, NULL, 0, 0);
   if (console->reader_left) return;
+  if (!cluster_leads(console->cluster)) {
+    cluster_fail(console->cluster, error);
+    return;
+  }
   Text text = {0};
   diagnostic_render(error, has_colour(), &text);
   if (text.failed)

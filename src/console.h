@@ -3,11 +3,13 @@
 
 #include "interp/interp.h"
 #include "progress.h"
+#include "study/cluster.h"
 
 // Zero-initialise before use.
 typedef struct Console {
   Progress progress;
   bool reader_left; // standard output is a pipe that was closed, as by `head`
+  Cluster *cluster; // under mpirun, where only rank 0 prints, and the others send it their errors
 } Console;
 
 // Set by Ctrl-C.

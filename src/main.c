@@ -1,12 +1,13 @@
 // The repro program: from the command line to a session, and from its outcome to an exit status.
 #include <errno.h>
-#include <omp.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "console.h"
 #include "interp/check.h"
+#include "interp/resume.h"
 #include "interp/session.h"
+#include "job.h"
 #include "options.h"
 #include "repl.h"
 
@@ -44,8 +45,11 @@ static bool run_script(Session *session, const Options *options) {
     return unit && check_unit(session, unit);
   }
   Text text = {0};
-  bool ok =
-      console_read(&text, &session->main.error) && run_text(session, options, "<stdin>", &text);
+  Error *error = &session->main.error;
+  // mpirun gives standard input to rank 0 alone.
+  bool ok = console_read(&text, error) &&
+            cluster_share(session->options.cluster, &text, &session->options.control, error) &&
+            run_text(session, options, "<stdin>", &text);
   text_free(&text);
   return ok;
 }
@@ -68,7 +72,10 @@ static Status run_session(Session *session, const Options *options, Console *con
     repl_run(session, console);
     return STATUS_OK;
   }
-  if (!run_script(session, options) || !control_continue(&session->options.control, error))
+  Resume resume;
+  resume_start(&resume, session);
+  if (!resume_finish(&resume, run_script(session, options)) ||
+      !control_continue(&session->options.control, error))
     return report(console, error);
   if (!options->check && !check_arguments_read(session, error)) return report_usage(console, error);
   return STATUS_OK;
@@ -82,9 +89,10 @@ static Status run(const Options *options, Console *console) {
     error_set(&error, "could not read `%s`: %s", options->file, strerror(errno));
     return report_usage(console, &error);
   }
-  int threads = options->threads > 0 ? options->threads : omp_get_max_threads();
+  int threads = options->threads > 0 ? options->threads : job_default_threads();
   SessionOptions settings = {.control = console_control(console, threads),
                              .output = console_output(console),
+                             .cluster = console->cluster,
                              .seeded = options->seeded,
                              .seed = options->seed,
                              .arguments = options->arguments.items,
@@ -93,6 +101,8 @@ static Status run(const Options *options, Console *console) {
     error_set(&error, "could not get a seed from the operating system: %s", strerror(errno));
     return report(console, &error);
   }
+  if (!cluster_share_word(settings.cluster, &settings.seed, &settings.control, &error))
+    return report(console, &error);
   Session *session = session_create(&settings, &error);
   if (!session) return report(console, &error);
   Status status = run_session(session, options, console);
@@ -102,11 +112,14 @@ static Status run(const Options *options, Console *console) {
 
 int main(int argc, char **argv) {
   Console console = {0};
+  Job job = {0};
   Options options;
   Error error;
   console_catch_signals();
+  if (!job_start(&job, &console, &error))
+    return job_finish(&job, &console, report(&console, &error));
   Status status = options_parse(argc, argv, &options, &error) ? run(&options, &console)
                                                               : report_usage(&console, &error);
   options_free(&options);
-  return (int)status;
+  return job_finish(&job, &console, (int)status);
 }

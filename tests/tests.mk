@@ -29,5 +29,6 @@ format:
 lint: $(BUILD)/internal.a
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	  xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(LANGUAGE) $(STDLIB_FLAGS) $(LINT_FLAGS)
+	  xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(LANGUAGE) $(STDLIB_FLAGS) $(MPI_FLAGS) \
+	    $(LINT_FLAGS)
 	shellcheck $$(grep -rlE '^#!.*\b(ba)?sh$$' .ci tests)

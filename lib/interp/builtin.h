@@ -24,7 +24,8 @@ struct Builtin {
 // Each table ends with a row of zeros. library.c lists them, with their topics.
 extern const Builtin BUILTINS_CORE[], BUILTINS_TEXT[], BUILTINS_VECTORS[], BUILTINS_MATRICES[],
     BUILTINS_CALCULUS[], BUILTINS_MODELS[], BUILTINS_INFERENCE[], BUILTINS_GRIDS[];
-extern const Builtin BUILTINS_FILES[], BUILTINS_JSON[], BUILTINS_PLOT[], BUILTINS_HELP[];
+extern const Builtin BUILTINS_FILES[], BUILTINS_JSON[], BUILTINS_PLOT[], BUILTINS_HELP[],
+    BUILTINS_STUDY[];
 
 // The built-ins that follow from a row of another table: an operation's, or a family's.
 typedef LIST(Builtin) Builtins;

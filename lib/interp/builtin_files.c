@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "interp/builtin.h"
+#include "interp/ranks.h"
 #include "interp/record.h"
 #include "io/csv.h"
 #include "io/file.h"
@@ -103,7 +104,7 @@ static Value run_write_csv(const Invocation *call) {
   bool ok = builtin_outside_models(call) && view_as_table(call, &arena, &table) &&
             argument_string(call, 1, &path) &&
             csv_write_table(&table, &call->interp->control, &bytes, call->error) &&
-            file_replace(path, bytes.bytes, bytes.length, call->error);
+            ranks_write_file(call->interp, path, bytes.bytes, bytes.length);
   text_free(&bytes);
   arena_free(&arena);
   return ok ? NONE : FAILED;

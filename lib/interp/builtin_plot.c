@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "interp/plot.h"
-#include "io/file.h"
+#include "interp/ranks.h"
 
 static const double SMALLEST_SIDE = 1, LARGEST_SIDE = 30; // of a picture, in inches
 
@@ -113,7 +113,7 @@ static bool deliver(const Invocation *call, const Figure *figure, const char *pa
   const Control *control = &call->interp->control;
   Text bytes = {0};
   bool ok = path ? figure_to_picture(figure, format, control, &bytes, call->error) &&
-                       file_replace(path, bytes.bytes, bytes.length, call->error)
+                       ranks_write_file(call->interp, path, bytes.bytes, bytes.length)
                  : figure_to_text(figure, control, &bytes, call->error) &&
                        interp_write(call->interp, &bytes);
   text_free(&bytes);

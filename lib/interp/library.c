@@ -14,6 +14,7 @@ static const struct {
     {"Models", BUILTINS_MODELS, NULL},
     {"Inference", BUILTINS_INFERENCE, NULL},
     {"Inference", BUILTINS_GRIDS, NULL},
+    {"Experiments", BUILTINS_STUDY, NULL},
     {"Draws", NULL, builtins_for_draws},
     {"Distributions", NULL, builtins_for_distributions},
     {"Numbers and vectors", NULL, builtins_from_operations},

@@ -10,6 +10,7 @@ typedef struct SessionOptions {
   uint64_t seed;
   const char *const *arguments; // "NAME=VALUE" each, for `arg`; they must outlive the session
   size_t argument_count;
+  struct Cluster *cluster; // the other ranks that run this script; may be NULL
 } SessionOptions;
 
 struct Session {
@@ -20,8 +21,9 @@ struct Session {
   Scope library; // built-ins and the standard library
   Scope globals;
   Interp main;
-  Value last;        // the value of the last statement that ran
-  LIST(Value) units; // kept at least until the next run, so that an error can show its line
+  struct Resume *resume; // set while a script may have to start again with a checkpoint's seed
+  Value last;            // the value of the last statement that ran
+  LIST(Value) units;     // kept at least until the next run, so that an error can show its line
   LIST(const char *) importing; // the real paths of the files being run, outermost first
   bool *arguments_read;         // which of the options' arguments `arg` has asked for
 };

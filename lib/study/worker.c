@@ -5,11 +5,6 @@
 #include "base/memory.h"
 #include "study/timing.h"
 
-// A worker asks for as many rows as it can run in this time: long enough that a trade costs next
-// to nothing, and short enough that a killed run loses next to nothing. If the rows turn out dearer
-// than the last ones, it stops after twice this time and hands the rest back.
-static const double RANGE_SECONDS = 0.02;
-
 // One lucky row says little about the next thousand.
 static const double FASTEST_GROWTH = 8;
 
@@ -115,8 +110,11 @@ static void work(const Design *design, StreamKey key, const Control *control, De
   text_free(&worker.batches);
 }
 
+static int team_size(const Design *design, const Control *control) {
+  return (int)size_min(size_max((size_t)control->threads, 1), design->rows);
+}
+
 void workers_run(const Design *design, StreamKey key, const Control *control, Desk desk) {
-  int threads = (int)size_min(size_max((size_t)control->threads, 1), design->rows);
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(team_size(design, control))
   work(design, key, control, desk);
 }

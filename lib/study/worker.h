@@ -4,6 +4,11 @@
 
 #include "study/design.h"
 
+// A worker asks for as many rows as it can run in this time: long enough that a trade costs next
+// to nothing, and short enough that a killed run loses next to nothing. If the rows turn out dearer
+// than the last ones, it stops after twice this time and hands the rest back.
+#define RANGE_SECONDS 0.02
+
 typedef struct Range {
   size_t first, count;
 } Range;
