@@ -1,16 +1,135 @@
+// A member's score is (1 - w) z^2 + w d^2 + a penalty on a large d^2, where z is its aimed
+// coordinates and d its Mahalanobis distance. The weight w grows with the doubt in the aim, so that
+// where aiming is futile the members are in Mahalanobis's order.
 #include "infer/aim.h"
+
+#include <math.h>
+
+#include "infer/lanes.h"
+#include "infer/matrix.h"
+#include "infer/order.h"
+#include "infer/sight.h"
+
+static const double LEAST_WEIGHT = 0.015;
+// The penalty is (d^2 / (rank + this))^3: slight for ordinary members, but it shuts out the far
+// parts of the parameter space, of which the sight knows nothing.
+static const double PENALTY_SCALE = 9;
+
+struct Aim {
+  Targets targets;
+  Pilot pilot;
+  Sight sight;
+};
+
+static bool is_fixed(const Parameter *parameter) { return parameter->lower == parameter->upper; }
+
 bool aim_can_help(const Problem *problem, Targets targets) {
-  (void)problem, (void)targets;
-  return false;
+  size_t free = 0, aimed = 0;
+  for (size_t j = 0; j < problem->parameter_count; j++) free += !is_fixed(&problem->parameters[j]);
+  for (size_t t = 0; t < targets.count; t++) {
+    const Quantity *quantity = targets.readers[t].quantity;
+    aimed += quantity->derive || !is_fixed(&problem->parameters[quantity->parameter]);
+  }
+  size_t lines = targets.count > 0 ? size_min(aimed, free) : free;
+  return problem->pilots.create && lines > 0 && lines < problem->release_count;
 }
+
 bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control *control,
               Arena *arena, Error *error) {
-  (void)aim, (void)problem, (void)targets, (void)control, (void)arena;
-  return error_set(error, "the aimed depth is not written yet");
+  *aim = ARENA_NEW(arena, Aim, 1, error);
+  if (!*aim) return false;
+  (*aim)->targets = targets;
+  Pilot *pilot = &(*aim)->pilot;
+  if (!pilot_open(pilot, problem, control, arena, error)) return false;
+  // A member's move leaves the targets alone, so it is never bent along them.
+  for (size_t j = 0; j < problem->parameter_count; j++) pilot->straight[j] = targets.count == 0;
+  for (size_t t = 0; t < targets.count; t++)
+    if (!targets.readers[t].quantity->derive)
+      pilot->straight[targets.readers[t].quantity->parameter] = true;
+  return sight_create(&(*aim)->sight, pilot, arena, error);
 }
-void aim_close(Aim *aim) { (void)aim; }
+
+void aim_close(Aim *aim) { pilot_close(&aim->pilot); }
+
+// Whether one member lies so far beyond all others that it is the most unusual under any aim. That
+// spares the pilot's runs over most of the parameter space, and treats all members alike.
+static bool has_stray(const Cloud *cloud) {
+  double farthest = 0;
+#pragma omp simd reduction(max : farthest)
+  for (size_t i = 0; i < cloud->members; i++) farthest = larger(farthest, cloud->distances[i]);
+  return order_count_at_least(cloud->distances, cloud->members, (farthest - 15) / 3) == 1;
+}
+
+// Sets the scores to the sums of the squared aimed coordinates, and gives the last member's.
+VECTORISED static void score_lines(const Aim *aim, const Cloud *cloud, double *scores,
+                                   Point *last) {
+  const Sight *sight = &aim->sight;
+  const bool *straight = aim->pilot.straight;
+  size_t size = aim->pilot.problem->parameter_count, rank = cloud->rank,
+         blocks = cloud->stride / LANES;
+  for (size_t block = 0; block < blocks; block++) {
+    const Lanes *member = (const Lanes *)cloud->axes + block;
+    Lanes move[INFER_MAX_PARAMETERS], squares = {0};
+    for (size_t j = 0; j < size; j++) {
+      move[j] = (Lanes){0};
+      for (size_t a = 0; a < rank && !straight[j]; a++)
+        move[j] += sight->estimator[j * rank + a] * member[a * blocks];
+    }
+    for (size_t c = 0; c < sight->count; c++) {
+      const Line *line = &sight->lines[c];
+      Lanes z = {0}, widening = {0};
+      for (size_t a = 0; a < rank; a++) z += line->direction[a] * member[a * blocks];
+      for (size_t j = 0; j < size; j++) {
+        if (straight[j]) continue;
+        Lanes bend = line->bend[pilot_pair(j, j)] / 2 * move[j];
+        for (size_t k = 0; k < j; k++) bend += line->bend[pilot_pair(j, k)] * move[k];
+        z -= bend * move[j];
+        widening += line->widening.at[j] * move[j];
+      }
+      // The start of the exponential's series, which is never below a half.
+      z /= 1 + widening + widening * widening / 2;
+      squares += z * z;
+      if (block + 1 == blocks) last->at[c] = z[(cloud->members - 1) % LANES];
+    }
+    ((Lanes *)scores)[block] = squares;
+  }
+}
+
+VECTORISED static void add_distances(const Cloud *cloud, double weight, double penalty,
+                                     double *scores) {
+  for (size_t i = 0; i < cloud->stride; i += LANES) {
+    Lanes distance = *(const Lanes *)&cloud->distances[i], *score = (Lanes *)&scores[i];
+    *score = (1 - weight) * *score + distance * (weight + penalty * distance * distance);
+  }
+}
+
+// A failure of the pilot's runs is no fault of the fit's: it leaves the depth without an aim.
+static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *error) {
+  Error failure;
+  if (cloud->rank >= 2 && !has_stray(cloud)) {
+    if (pilot_measure(&aim->pilot, theta, &failure) &&
+        sight_take(&aim->sight, &aim->pilot, aim->targets, theta, cloud, &failure))
+      return true;
+    if (!control_continue(aim->pilot.control, error)) return false;
+  }
+  aim->sight.doubt = 1;
+  return true;
+}
+
 bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores, Focus *focus,
                Error *error) {
-  (void)aim, (void)theta, (void)cloud, (void)scores, (void)focus;
-  return error_set(error, "the aimed depth is not written yet");
+  if (!take_sight(aim, theta, cloud, error)) return false;
+  double weight = smaller(LEAST_WEIGHT + aim->sight.doubt, 1);
+  double scale = (double)cloud->rank + PENALTY_SCALE,
+         penalty = (1 - weight) / (scale * scale * scale);
+  focus->count = weight < 1 ? aim->sight.count : 0;
+  if (weight < 1)
+    score_lines(aim, cloud, scores, &focus->coordinates);
+  else
+    memset(scores, 0, cloud->stride * sizeof *scores);
+  add_distances(cloud, weight, penalty, scores);
+  for (size_t c = 0; c < focus->count; c++) focus->coordinates.at[c] *= sqrt(1 - weight);
+  double observed = cloud->distances[cloud->members - 1];
+  focus->weight = weight + 3 * penalty * observed * observed;
+  return true;
 }

@@ -123,6 +123,17 @@ void cloud_coordinates(const Cloud *cloud, const double *change, double *coordin
   }
 }
 
+void cloud_weights(const Cloud *cloud, const double *direction, double *weights) {
+  size_t releases = cloud->releases;
+  for (size_t j = 0; j < releases; j++) weights[j] = 0;
+  for (size_t a = cloud->rank; a-- > 0;) {
+    double left = direction[a];
+    for (size_t b = a + 1; b < cloud->rank; b++)
+      left -= weights[cloud->leaders[b]] * cloud->loadings[cloud->leaders[b] * releases + a];
+    weights[cloud->leaders[a]] = left / cloud->loadings[cloud->leaders[a] * releases + a];
+  }
+}
+
 double cloud_gap(const Cloud *cloud, size_t release) {
   size_t rows = cloud->members - 1;
   double observed = cloud->values[release * cloud->stride + rows];

@@ -27,5 +27,8 @@ void cloud_standardise(Cloud *cloud, const double *observed);
 // The `rank` standard coordinates of a change in the releases.
 void cloud_coordinates(const Cloud *cloud, const double *change, double *coordinates);
 
+// The weight of each release in the standard coordinate along `direction`.
+void cloud_weights(const Cloud *cloud, const double *direction, double *weights);
+
 // The observed release j less the mean of the repro samples.
 double cloud_gap(const Cloud *cloud, size_t release);

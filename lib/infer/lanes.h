@@ -23,5 +23,7 @@ static inline double *lanes_array(Arena *arena, size_t count, Error *error) {
 }
 
 // The lengths below are multiples of LANES.
+double lanes_sum(const double *values, size_t length);
+void lanes_add_constant(double *values, double constant, size_t length);
 double lanes_dot(const double *a, const double *b, size_t length);
 void lanes_add_multiple(double *sum, double factor, const double *term, size_t length);

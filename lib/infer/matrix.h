@@ -16,6 +16,10 @@ static inline double vector_dot(const double *a, const double *b, size_t size) {
   return sum;
 }
 
+static inline void vector_add(double *sum, double factor, const double *term, size_t size) {
+  for (size_t i = 0; i < size; i++) sum[i] += factor * term[i];
+}
+
 // x' A x.
 double matrix_form(const double *matrix, const double *x, size_t size);
 

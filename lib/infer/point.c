@@ -2,16 +2,48 @@
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "infer/matrix.h"
 
 // A secant narrower than this share of the parameter's value would show mostly rounding.
 static const double NARROWEST_SECANT = 1e-10;
 // A secant is straight when its middle is off by less than this share of its rise.
 static const double MOST_BEND = 0.01;
+static const double HAIR = 1e-12;
 
 double parameter_shift(const Parameter *parameter, double value, double offset) {
   if (parameter->integer) offset = copysign(larger(round(fabs(offset)), 1), offset);
   return clamped(value + offset, parameter->lower, parameter->upper);
+}
+
+double parameter_first_step(const Parameter *parameter, double value) {
+  double step =
+      smaller(parameter->upper - parameter->lower, value != 0 ? 8 * fabs(value) : INFINITY) / 64;
+  return step > 0 && isfinite(step) && !(parameter->integer && step < 1) ? step : 1;
+}
+
+double parameter_second_offset(const Parameter *parameter, double value, double offset) {
+  static const double MULTIPLES[] = {-1, 2, 0.5};
+  for (size_t i = 0; i < COUNT_OF(MULTIPLES); i++) {
+    double place = value + MULTIPLES[i] * offset;
+    if (place >= parameter->lower && place <= parameter->upper &&
+        (!parameter->integer || place == round(place)))
+      return MULTIPLES[i] * offset;
+  }
+  return 0;
+}
+
+bool point_move_inside(Point *theta, const Problem *problem) {
+  bool moved = false;
+  for (size_t j = 0; j < problem->parameter_count; j++) {
+    const Parameter *parameter = &problem->parameters[j];
+    double value = theta->at[j], width = parameter->upper - parameter->lower;
+    if (parameter->integer || (value != parameter->lower && value != parameter->upper)) continue;
+    double offset = HAIR * larger(smaller(width, 1), fabs(value));
+    theta->at[j] = parameter_shift(parameter, value, value == parameter->lower ? offset : -offset);
+    moved |= theta->at[j] != value;
+  }
+  return moved;
 }
 
 bool reader_open(Reader *reader, const Quantity *quantity, const Control *control, Error *error) {

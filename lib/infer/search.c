@@ -8,8 +8,6 @@
 
 // Past this size, toward an infinite bound, a model may overflow without being at fault.
 static const double REMOTE = 10;
-// A model may be undefined exactly on a bound, as a rate is at 0. It is then run this far inside.
-static const double JUST_INSIDE = 1e-12;
 
 static Trial *create_trial(const Problem *problem, Arena *arena, Error *error) {
   Trial *trial = ARENA_NEW(arena, Trial, 1, error);
@@ -95,20 +93,6 @@ static bool is_remote(const Problem *problem, const Point *theta) {
   return false;
 }
 
-// Whether any parameter had to move.
-static bool move_inside(const Problem *problem, Point *theta) {
-  bool moved = false;
-  for (size_t j = 0; j < problem->parameter_count; j++) {
-    const Parameter *parameter = &problem->parameters[j];
-    double value = theta->at[j], width = parameter->upper - parameter->lower;
-    if (parameter->integer || (value != parameter->lower && value != parameter->upper)) continue;
-    double offset = JUST_INSIDE * larger(smaller(width, 1), fabs(value));
-    theta->at[j] = parameter_shift(parameter, value, value == parameter->lower ? offset : -offset);
-    moved |= theta->at[j] != value;
-  }
-  return moved;
-}
-
 static bool run(Search *search, Trial *trial, Error *error) {
   const Problem *problem = search->problem;
   Cloud *cloud = &trial->cloud;
@@ -129,7 +113,8 @@ static bool run_or_excuse(Search *search, Trial *trial) {
       if (search->excused.kind == ERROR_NONE) search->excused = first;
       return false;
     }
-    if (move_inside(search->problem, &trial->theta) && run(search, trial, &second)) return true;
+    if (point_move_inside(&trial->theta, search->problem) && run(search, trial, &second))
+      return true;
   }
   *search->error = first;
   return search_check(search, false);
@@ -178,10 +163,7 @@ void site_start(Site *site, const Problem *problem, const Point *theta) {
   site->theta = *theta;
   site->verdict = (Verdict){.margin = -INFINITY};
   for (size_t j = 0; j < size; j++) {
-    const Parameter *parameter = &problem->parameters[j];
-    double width = parameter->upper - parameter->lower, own = fabs(theta->at[j]);
-    double step = smaller(width, own > 0 ? 4 * own : INFINITY) / 64;
-    site->steps.at[j] = step > 0 && isfinite(step) && !(parameter->integer && step < 1) ? step : 1;
+    site->steps.at[j] = parameter_first_step(&problem->parameters[j], theta->at[j]);
     for (size_t k = 0; k < size; k++) site->metric[j * size + k] = j == k ? 0.25 : 0;
   }
 }

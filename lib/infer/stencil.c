@@ -161,18 +161,13 @@ static double find_step(Search *search, Site *site, size_t j) {
   return isfinite(movement) ? offset : 0;
 }
 
-// A second offset, so that a parabola through the two and the site gives the slope; 0 if none.
+// Leaves the changes at a second offset in the second side, and returns it, or 0 if there is none.
 static double second_offset(Search *search, const Site *site, size_t j, double offset) {
-  static const double MULTIPLES[] = {-1, 2, 0.5};
-  const Parameter *parameter = &search->problem->parameters[j];
-  for (size_t i = 0; i < COUNT_OF(MULTIPLES); i++) {
-    double place = site->theta.at[j] + MULTIPLES[i] * offset;
-    if (place < parameter->lower || place > parameter->upper) continue;
-    if (parameter->integer && place != round(place)) continue;
-    bool ran = isfinite(look(search, site, j, place, search->stencil->sides[1]));
-    return ran ? MULTIPLES[i] * offset : 0;
-  }
-  return 0;
+  double value = site->theta.at[j];
+  double second = parameter_second_offset(&search->problem->parameters[j], value, offset);
+  return second != 0 && isfinite(look(search, site, j, value + second, search->stencil->sides[1]))
+             ? second
+             : 0;
 }
 
 // The slope at the site is the sum of the two sides' changes, each times its weight.

@@ -1,0 +1,194 @@
+#include "infer/pilot.h"
+
+#include <math.h>
+
+#include "infer/lanes.h"
+#include "infer/matrix.h"
+
+// A secant should move the cloud by 1 standard deviation. Where rows move by jumps, their changes
+// scatter more than a smooth model's do, and it widens up to the most, to see through the jumps.
+static const double SMOOTH_SCATTER = 0.05, WIDENING = 16, MOST_MOVEMENT = 4;
+// A trial secant that is within this factor of that can be scaled to it.
+static const double LEEWAY = 5;
+
+enum { LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 8 };
+
+// A measurement takes about as long as one run of the fit's own rows.
+static size_t choose_rows(const Problem *problem) {
+  size_t size = problem->parameter_count, runs = 1 + 3 * size + size * (size - 1) / 2;
+  size_t rows = size_round_up(problem->simulator.rows / runs, LANES);
+  return size_min(size_max(rows, LEAST_ROWS), MOST_ROWS);
+}
+
+bool pilot_open(Pilot *pilot, const Problem *problem, const Control *control, Arena *arena,
+                Error *error) {
+  size_t size = problem->parameter_count, releases = problem->release_count;
+  size_t rows = choose_rows(problem), cloud = releases * rows;
+  *pilot = (Pilot){
+      .problem = problem,
+      .control = control,
+      .rows = rows,
+      .base = lanes_array(arena, cloud, error),
+      .centre = lanes_array(arena, releases, error),
+      .spread = lanes_array(arena, releases, error),
+      .slopes = lanes_array(arena, size * cloud, error),
+      .tangents = lanes_array(arena, size * releases, error),
+      .bends = lanes_array(arena, pilot_pair(size, 0) * releases, error),
+      .sides = {lanes_array(arena, cloud, error), lanes_array(arena, cloud, error)},
+  };
+  Simulator simulator;
+  if (arena->failed ||
+      !problem->pilots.create(problem->pilots.context, rows, control, &simulator, error))
+    return false;
+  pilot->simulator = simulator;
+  pilot->worker = simulator.workers.open(simulator.workers.context, control, error);
+  return pilot->worker != NULL;
+}
+
+void pilot_close(Pilot *pilot) {
+  if (pilot->worker) pilot->simulator.workers.close(pilot->worker);
+  if (pilot->simulator.run) pilot->problem->pilots.destroy(&pilot->simulator);
+  *pilot = (Pilot){0};
+}
+
+// Runs the pilot just inside any bound, since a model need not be defined exactly on one.
+static bool run(const Pilot *pilot, Point theta, double *cloud, Error *error) {
+  point_move_inside(&theta, pilot->problem);
+  return control_continue(pilot->control, error) &&
+         pilot->simulator.run(pilot->worker, theta.at, cloud, pilot->rows, error);
+}
+
+static double mean(const Pilot *pilot, const double *cloud, size_t release) {
+  return lanes_sum(&cloud[release * pilot->rows], pilot->rows) / (double)pilot->rows;
+}
+
+static bool measure_base(Pilot *pilot, const Point *theta, Error *error) {
+  if (!run(pilot, *theta, pilot->base, error)) return false;
+  for (size_t r = 0; r < pilot->problem->release_count; r++) {
+    double *values = &pilot->base[r * pilot->rows];
+    pilot->centre[r] = mean(pilot, pilot->base, r);
+    lanes_add_constant(values, -pilot->centre[r], pilot->rows);
+    pilot->spread[r] = sqrt(lanes_dot(values, values, pilot->rows) / (double)pilot->rows);
+  }
+  return true;
+}
+
+// Runs the pilot at theta, and leaves each row's change from the base.
+static bool measure_change(const Pilot *pilot, const Point *theta, double *changes, Error *error) {
+  size_t releases = pilot->problem->release_count;
+  if (!run(pilot, *theta, changes, error)) return false;
+  for (size_t r = 0; r < releases; r++)
+    lanes_add_constant(&changes[r * pilot->rows], -pilot->centre[r], pilot->rows);
+  lanes_add_multiple(changes, -1, pilot->base, releases * pilot->rows);
+  return true;
+}
+
+static bool measure_along(const Pilot *pilot, Point theta, size_t j, double offset, double *changes,
+                          Error *error) {
+  const Parameter *parameter = &pilot->problem->parameters[j];
+  theta.at[j] = clamped(theta.at[j] + offset, parameter->lower, parameter->upper);
+  return measure_change(pilot, &theta, changes, error);
+}
+
+// The rows' typical change, in standard deviations, and the part of its square that is not common
+// to all rows.
+static double movement_of(const Pilot *pilot, const double *changes, double *scatter) {
+  double squares = 0, common = 0;
+  for (size_t r = 0; r < pilot->problem->release_count; r++) {
+    const double *change = &changes[r * pilot->rows];
+    double spread = pilot->spread[r], shift = mean(pilot, changes, r) / spread;
+    if (!(spread > 1e-12 * fabs(pilot->centre[r]))) continue;
+    squares += lanes_dot(change, change, pilot->rows) / (spread * spread * (double)pilot->rows);
+    common += shift * shift;
+  }
+  *scatter = larger(squares - common, 0);
+  return sqrt(squares);
+}
+
+// The offset of this size, or as near as can be, on the side of `value` that has more room.
+static double inward_offset(const Parameter *parameter, double value, double size) {
+  size = smaller(size, (parameter->upper - parameter->lower) / 3);
+  double sign = parameter->upper - value >= smaller(size, value - parameter->lower) ? 1 : -1;
+  return parameter_shift(parameter, value, sign * size) - value;
+}
+
+// Gives 0 for a parameter that has no effect.
+static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offset, Error *error) {
+  const Parameter *parameter = &pilot->problem->parameters[j];
+  double value = theta->at[j], movement = 0;
+  *offset = inward_offset(parameter, value, parameter_first_step(parameter, value));
+  for (int tries = 0; tries < MOST_TRIES && *offset != 0; tries++) {
+    if (!measure_along(pilot, *theta, j, *offset, pilot->sides[0], error)) return false;
+    double scatter = 0;
+    movement = movement_of(pilot, pilot->sides[0], &scatter);
+    double jumps = larger(scatter / movement - SMOOTH_SCATTER * (1 + movement), 0);
+    double wanted = smaller(1 + WIDENING * jumps, MOST_MOVEMENT);
+    double factor = movement > 0 ? clamped(wanted / movement, 1e-3, 1e3) : 16;
+    double tried = *offset;
+    *offset = inward_offset(parameter, value, factor * fabs(tried));
+    if (*offset == tried || (factor < LEEWAY && factor > 1 / LEEWAY)) break;
+  }
+  if (!(movement > 0)) *offset = 0;
+  return true;
+}
+
+// Fits a parabola along parameter j through theta and two more points.
+static bool measure_parameter(Pilot *pilot, const Point *theta, size_t j, Error *error) {
+  size_t releases = pilot->problem->release_count, cloud = releases * pilot->rows;
+  double *slopes = &pilot->slopes[j * cloud], *bends = &pilot->bends[pilot_pair(j, j) * releases];
+  double offset = 0;
+  if (!find_offset(pilot, theta, j, &offset, error)) return false;
+  pilot->steps.at[j] = fabs(offset);
+  memset(slopes, 0, cloud * sizeof *slopes);
+  memset(bends, 0, releases * sizeof *bends);
+  if (offset == 0) return true;
+  double second = parameter_second_offset(&pilot->problem->parameters[j], theta->at[j], offset);
+  double a = pilot->offsets.at[j] = copysign(1, offset), b = second / fabs(offset);
+  if (!measure_along(pilot, *theta, j, offset, pilot->sides[0], error)) return false;
+  lanes_add_multiple(slopes, b == 0 ? a : b / (a * (b - a)), pilot->sides[0], cloud);
+  if (b == 0) return true;
+  if (!measure_along(pilot, *theta, j, second, pilot->sides[1], error)) return false;
+  lanes_add_multiple(slopes, -a / (b * (b - a)), pilot->sides[1], cloud);
+  for (size_t r = 0; r < releases; r++)
+    bends[r] =
+        2 * (mean(pilot, pilot->sides[1], r) / b - mean(pilot, pilot->sides[0], r) / a) / (b - a);
+  return true;
+}
+
+// What moving two parameters together adds to the parabolas of each.
+static bool measure_pair(Pilot *pilot, Point theta, size_t j, size_t k, Error *error) {
+  size_t releases = pilot->problem->release_count;
+  double *bends = &pilot->bends[pilot_pair(j, k) * releases];
+  memset(bends, 0, releases * sizeof *bends);
+  if (pilot->straight[j] || pilot->straight[k] || pilot->steps.at[j] == 0 ||
+      pilot->steps.at[k] == 0)
+    return true;
+  const size_t pair[] = {j, k};
+  for (size_t i = 0; i < 2; i++) {
+    size_t one = pair[i];
+    double sign = pilot->offsets.at[one];
+    theta.at[one] = parameter_shift(&pilot->problem->parameters[one], theta.at[one],
+                                    sign * pilot->steps.at[one]);
+    for (size_t r = 0; r < releases; r++)
+      bends[r] -= sign * pilot->tangents[one * releases + r] +
+                  pilot->bends[pilot_pair(one, one) * releases + r] / 2;
+  }
+  if (!measure_change(pilot, &theta, pilot->sides[0], error)) return false;
+  for (size_t r = 0; r < releases; r++)
+    bends[r] =
+        (bends[r] + mean(pilot, pilot->sides[0], r)) * pilot->offsets.at[j] * pilot->offsets.at[k];
+  return true;
+}
+
+bool pilot_measure(Pilot *pilot, const Point *theta, Error *error) {
+  size_t releases = pilot->problem->release_count;
+  if (!measure_base(pilot, theta, error)) return false;
+  for (size_t j = 0; j < pilot->problem->parameter_count; j++) {
+    if (!measure_parameter(pilot, theta, j, error)) return false;
+    for (size_t r = 0; r < releases; r++)
+      pilot->tangents[j * releases + r] = mean(pilot, pilot->slopes, j * releases + r);
+    for (size_t k = 0; k < j; k++)
+      if (!measure_pair(pilot, *theta, j, k, error)) return false;
+  }
+  return true;
+}
