@@ -126,7 +126,9 @@ bool editor_read_line(const char *prompt, Text *entry) {
   char *line = readline(prompt);
   bool entered = line && !atomic_load(&console_interrupted);
   if (entered) text_printf(entry, "%s\n", line);
-  if (!line) fputc('\n', rl_outstream);
+  // Readline ends an unfinished line itself only when it leaves the mode for pasting.
+  if (!line && strcmp(rl_variable_value("enable-bracketed-paste"), "on") != 0)
+    fputc('\n', rl_outstream);
   free(line);
   return entered;
 }

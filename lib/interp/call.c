@@ -111,19 +111,21 @@ static Value run_builtin(Interp *interp, const Function *function, const Argumen
       &(Invocation){interp, &interp->heap, &interp->error, function, arguments, count});
 }
 
-static Value run_variadic(Interp *interp, const Function *function, const Argument *given,
-                          size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (given[i].name) {
-      reject_name(interp, function, &given[i]);
-      return FAILED;
-    }
-  return run_builtin(interp, function, given, count);
+bool call_fits(Interp *interp, const Function *function, const Argument *given, size_t count) {
+  if (function->is_variadic) {
+    for (size_t i = 0; i < count; i++)
+      if (given[i].name) return reject_name(interp, function, &given[i]);
+    return true;
+  }
+  Argument *slots = heap_scratch(&interp->heap, function->syntax->parameters.count, sizeof *slots);
+  return slots && match_arguments(interp, function, given, count, slots);
 }
 
 static Value run_in_frame(Interp *interp, const Function *function, const Argument *given,
                           size_t count) {
-  if (function->is_variadic) return run_variadic(interp, function, given, count);
+  if (function->is_variadic)
+    return call_fits(interp, function, given, count) ? run_builtin(interp, function, given, count)
+                                                     : FAILED;
   if (interp->trace && !interp->frame.unit->library && !trace_note_unit(interp, interp->frame.unit))
     return FAILED;
   size_t wanted = function->syntax->parameters.count;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "syntax/spelling.h"
+#include "interp/eval.h"
 
 // What is known of one name.
 typedef struct Name {
@@ -15,7 +15,7 @@ typedef struct Name {
 typedef struct Import {
   char *real_path;
   const Unit *unit;
-  bool checked;
+  bool started, finished; // in the second pass
 } Import;
 
 typedef struct Checker {
@@ -161,12 +161,47 @@ static bool check_function(Checker *checker, const FunctionSyntax *function) {
 }
 
 static bool check_import(Checker *checker, const Syntax *statement) {
+  if (checker->function)
+    return error_at(checker->error, statement->span, "`import` belongs at the top level");
   bool is_new = false;
-  Import *import = follow_import(checker, statement, &is_new);
-  if (!import) return false;
-  if (import->checked) return true;
-  import->checked = true;
-  return visit_unit(checker, import->unit, check);
+  const Import *import = follow_import(checker, statement, &is_new);
+  if (!import || import->finished) return import;
+  if (import->started)
+    return error_at(checker->error, statement->span, "this import leads back to its own file");
+  size_t index = import - checker->imports.items;
+  checker->imports.items[index].started = true;
+  bool ok = visit_unit(checker, import->unit, check);
+  checker->imports.items[index].finished = true;
+  return ok;
+}
+
+// The one function that a call of this name can mean; its syntax is NULL if there is no such one.
+static Function sure_callee(Checker *checker, const Symbol *symbol) {
+  const Name *name = name_of(checker, symbol);
+  Value library = scope_get(&checker->session->library, symbol);
+  if (!is_users(checker, symbol))
+    return library.kind == VALUE_FUNCTION ? *library.function : (Function){0};
+  // A body may run before or after the top level hides a function of the library.
+  bool is_sure = name->local_bindings == 0 && name->bindings == 1 && failed(library);
+  return (Function){.syntax = is_sure ? name->function : NULL};
+}
+
+static bool check_call(Checker *checker, const Syntax *call) {
+  if (call->apply.subject->kind != SYNTAX_NAME) return true;
+  Function callee = sure_callee(checker, call->apply.subject->name);
+  if (!callee.syntax) return true;
+  Interp *interp = &checker->session->main;
+  const Items *items = &call->apply.arguments;
+  size_t mark = heap_mark(&interp->heap);
+  Argument *given = heap_scratch(&interp->heap, items->count, sizeof *given);
+  for (size_t i = 0; given && i < items->count; i++) {
+    const Item *item = &items->items[i];
+    given[i] = (Argument){item->name ? item->name->name : NULL, NONE,
+                          span_join(item->span, item->value->span)};
+  }
+  bool fits = given && call_fits(interp, &callee, given, items->count);
+  heap_unwind(&interp->heap, mark, NONE);
+  return fits || error_locate(checker->error, call->span);
 }
 
 static bool check_declaration(Checker *checker, const Syntax *syntax) {
@@ -196,6 +231,7 @@ static bool check(const Syntax *syntax, void *context) {
     return (syntax->kind == SYNTAX_ASSIGN || check_declaration(checker, syntax)) &&
            (syntax->assign.target->kind == SYNTAX_NAME || check(syntax->assign.target, checker)) &&
            check(syntax->assign.value, checker) && bind(checker, bound_by(syntax));
+  case SYNTAX_CALL: return syntax_each_child(syntax, check, checker) && check_call(checker, syntax);
   case SYNTAX_IMPORT: return check_import(checker, syntax);
   default: return syntax_each_child(syntax, check, checker);
   }

@@ -22,6 +22,10 @@ Value eval_while(Interp *interp, const Syntax *loop);
 Value eval_call(Interp *interp, const Syntax *call);
 Value eval_function(Interp *interp, const FunctionSyntax *syntax);
 
+// Fails as a call would if the arguments did not fit. Of their values, it asks only that none
+// failed.
+bool call_fits(Interp *interp, const Function *function, const Argument *given, size_t count);
+
 // operator.c
 Value eval_operation(Interp *interp, const Syntax *operation);
 Value eval_vector(Interp *interp, const Syntax *vector);

@@ -63,15 +63,20 @@ static int compare_entries(const void *first, const void *second) {
   return strcmp(a->name, b->name);
 }
 
+// Topics come in the order in which the library loaded them.
+static size_t rank_of(const Session *session, const char *topic) {
+  size_t rank = 0;
+  while (strcmp(session->units.items[rank].unit->topic, topic) != 0) rank++;
+  return rank;
+}
+
 bool help_index(const Session *session, HelpIndex *index, Error *error) {
   for (size_t i = 0; i < session->library.count; i++) {
     const Binding *binding = &session->library.items[i];
     if (!is_public_function(binding)) continue;
     const Function *function = binding->value.function;
-    HelpEntry entry = {library_topic(function), binding->name->name, function, 0};
-    while (entry.topic_rank < index->count &&
-           strcmp(index->items[entry.topic_rank].topic, entry.topic) != 0)
-      entry.topic_rank++;
+    const char *topic = library_topic(function);
+    HelpEntry entry = {topic, binding->name->name, function, rank_of(session, topic)};
     if (!LIST_PUSH(index, entry, error)) return false;
   }
   if (index->count > 0) qsort(index->items, index->count, sizeof *index->items, compare_entries);

@@ -8,7 +8,8 @@
 static bool at_top_level(const Interp *interp) { return interp->frame.function.kind == VALUE_NONE; }
 
 static Scope *top_scope(Interp *interp) {
-  return interp->frame.unit->library ? &interp->session->library : &interp->session->globals;
+  const Unit *unit = interp->frame.unit; // NULL between runs
+  return unit && unit->library ? &interp->session->library : &interp->session->globals;
 }
 
 Binding *scope_own(Interp *interp, const Symbol *name) {

@@ -5,8 +5,7 @@
 #include "interp/eval.h"
 #include "io/file.h"
 
-// Spans count bytes in 32 bits, and a syntax tree takes some 50 times its text's memory.
-enum { SCRIPT_MAX_BYTES = 256 << 20, IMPORT_MAX_DEPTH = 100 };
+enum { IMPORT_MAX_DEPTH = 100 };
 
 Session *session_create(const SessionOptions *options, Error *error) {
   Session *session = memory_zeroed(1, sizeof *session, error);
@@ -58,11 +57,6 @@ static void finalize_unit(Object *object) { arena_free(&((Unit *)object)->arena)
 Unit *session_parse(Session *session, const char *name, const char *text, size_t length) {
   Heap *heap = &session->main.heap;
   Error *error = heap->error;
-  if (length > SCRIPT_MAX_BYTES) {
-    error_set(error, "%s is past the limit of %d MiB for a script", name, SCRIPT_MAX_BYTES >> 20);
-    error_help(error, "keep data in a CSV file, and read it with `read_csv`");
-    return NULL;
-  }
   size_t mark = heap_mark(heap);
   Value value = heap_new(heap, VALUE_UNIT, sizeof(Unit), sizeof(Unit), 0);
   bool kept = !failed(value) && LIST_PUSH(&session->units, value, error);
@@ -81,7 +75,7 @@ Unit *session_parse(Session *session, const char *name, const char *text, size_t
 Unit *session_parse_file(Session *session, const char *path) {
   Interp *interp = &session->main;
   Text text = {0};
-  Unit *unit = file_read(path, SCRIPT_MAX_BYTES, &interp->control, &text, &interp->error)
+  Unit *unit = file_read(path, SYNTAX_MAX_BYTES, &interp->control, &text, &interp->error)
                    ? session_parse(session, path, text_string(&text), text.length)
                    : NULL;
   text_free(&text);
