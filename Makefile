@@ -120,6 +120,56 @@ demo: $(BUILD)/repro
 clean:
 	rm -rf $(BUILD)
 
+# ---- The installed library ---------------------------------------------------------------------
+
+SONAME := librepro.so.0
+SHARED_LIBRARIES = $(filter -l%,$(LIBRARIES))
+
+# One object in which only the public names are global, so that none clashes with a client's.
+$(BUILD)/librepro.o: $(LIBRARY_OBJECTS) $(BUILD)/rmath.a
+	$(LD) -r -d -o $@ $^
+	objcopy --wildcard --keep-global-symbol='repro_*' $@
+
+$(BUILD)/librepro.a: $(BUILD)/librepro.o
+	rm -f $@ && $(AR) rcs $@ $<
+
+$(BUILD)/$(SONAME): $(BUILD)/librepro.o
+	$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,-z,defs -o $@ $< $(SHARED_LIBRARIES)
+
+# ---- Installing --------------------------------------------------------------------------------
+
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+TO := "$(DESTDIR)$(PREFIX)"
+TO_LIBDIR := "$(DESTDIR)$(LIBDIR)"
+DOCUMENTS = README.md $(shell find docs examples -type f ! -name '*.1')
+FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
+  -e 's|@LIBRARIES@|$(SHARED_LIBRARIES) -fopenmp|'
+
+.PHONY: install uninstall dist
+
+install: $(BUILD)/repro $(BUILD)/librepro.a $(BUILD)/$(SONAME)
+	install -D $(BUILD)/repro $(TO)/bin/repro
+	install -D -m 644 lib/repro.h $(TO)/include/repro.h
+	install -D -m 644 -t $(TO_LIBDIR) $(BUILD)/librepro.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $(TO_LIBDIR)/librepro.so
+	$(FILL_IN) lib/api/repro.pc.in | install -D -m 644 /dev/stdin $(TO_LIBDIR)/pkgconfig/repro.pc
+	$(FILL_IN) docs/repro.1 | install -D -m 644 /dev/stdin $(TO)/share/man/man1/repro.1
+	@for file in $(DOCUMENTS); do install -D -m 644 $$file $(TO)/share/doc/repro/$$file || exit 1; done
+	$(if $(DESTDIR)$(AS_ROOT),,$(if $(filter /usr /usr/local,$(PREFIX)),ldconfig))
+
+# File by file, so that whatever a user saved beside the examples stays.
+uninstall:
+	rm -f $(addprefix $(TO)/,bin/repro include/repro.h share/man/man1/repro.1)
+	rm -f $(addprefix $(TO_LIBDIR)/,librepro.a librepro.so $(SONAME) pkgconfig/repro.pc)
+	@rm -f $(addprefix $(TO)/share/doc/repro/,$(DOCUMENTS))
+	[ ! -d $(TO)/share/doc/repro ] || find $(TO)/share/doc/repro -type d -empty -delete
+
+# The archive holds the last commit.
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=repro-$(VERSION)/ -o $(BUILD)/repro-$(VERSION).tar.gz HEAD
+
 # Each folder of tests brings its own rules.
 include tests/tests.mk $(wildcard tests/*/*.mk)
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
