@@ -156,12 +156,14 @@ static bool may_go_deeper(Interp *interp) {
 static void note_caller(Interp *interp, const Function *function, Span site) {
   Error *error = &interp->error;
   if (function->builtin || error->kind != ERROR_FAILED || !error->span.source || !site.source ||
-      interp->frame.unit->library || !function->syntax->name)
+      interp->frame.unit->library || !function->syntax->name || function->syntax->is_model)
     return;
   bool at_site = error->span.source == site.source && error->span.start >= site.start &&
                  error->span.end <= site.end;
   size_t notes = error->note[0] != '\0';
   for (const char *c = error->note; *c; c++) notes += *c == '\n';
+  if (at_site && function_unit(function)->library && !interp->raised)
+    error_note(error, "this happened inside `%s`", name_of(function));
   if (!at_site && notes < MOST_CALLERS_NAMED)
     error_note(error, "in `%s`, called at %s:%zu", name_of(function), site.source->name,
                diagnostic_line(site));
@@ -169,6 +171,7 @@ static void note_caller(Interp *interp, const Function *function, Span site) {
 
 static Value call_at(Interp *interp, Value function, const Argument *arguments, size_t count,
                      Span site) {
+  interp->raised = false;
   if (!may_go_deeper(interp)) return FAILED;
   Frame caller = interp->frame;
   size_t first_local = interp->locals.count;

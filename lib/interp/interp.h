@@ -73,7 +73,7 @@ typedef struct Interp {
   Frame frame;
   Scope locals;
   struct Trace *trace;  // set while values are symbolic
-  bool raised;          // the error came from the script's own call of `error`
+  bool raised;          // the error is about values, so it counts only in rows that reach it
   size_t stack_used;    // by the calls under way, a parent's included
   uintptr_t stack_mark; // where the C stack stood at the innermost call; 0 outside any
 } Interp;

@@ -29,7 +29,8 @@ static bool run_kernel(Interp *interp, Op op, const Call *call) {
     return true;
   for (size_t i = 0; i < (info->kind == KIND_ELEMENTWISE ? call->length : SIZE_MAX); i++) {
     if (!isnan(call->out[i])) continue;
-    if (op_explain(op, call, i, &interp->error)) return false;
+    interp->raised = op_explain(op, call, i, &interp->error);
+    if (interp->raised) return false;
     if (info->kind != KIND_ELEMENTWISE) break;
   }
   return true;

@@ -46,7 +46,7 @@ static bool run_rows(void *context, const double *theta, double *cloud, size_t s
   if (!fault.in_guard)
     snprintf(subject, sizeof subject, "the release `%s` is %s",
              worker->model->release_names.items[fault.output], number_text(fault.value).text);
-  if (!error->help[0] && worker->model->theta.count > 0)
+  if (!error->help[0] && !fault.in_guard && worker->model->theta.count > 0)
     error_help(error, "a model must give finite releases everywhere within its parameters' bounds");
   return simulator_blame(worker->model, theta, subject, error);
 }

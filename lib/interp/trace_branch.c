@@ -15,7 +15,7 @@ typedef struct Snapshot {
 
 typedef struct Arm {
   Value value;
-  bool raises; // it ends by calling `error`, so its variables never count
+  bool raises; // it ends in an error, so its variables never count
   Snapshot variables;
 } Arm;
 
@@ -48,7 +48,7 @@ static void restore(Interp *interp, const Snapshot *snapshot) {
     scope_replace(&interp->heap, &own_variables(interp)[i], snapshot_at(snapshot, i));
 }
 
-// The script's own error counts only in the rows that take this path.
+// A call of `error`, or an index out of range, counts only in the rows that take this path.
 static bool defer_error(Interp *interp) {
   Trace *trace = interp->trace;
   Graph *graph = trace->graph;

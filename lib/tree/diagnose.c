@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "tree/plain.h"
 
 // One number of the tree. Without a node it stands for "none".
@@ -80,24 +81,37 @@ static Element source_of(const Hunt *hunt, Element element) {
   }
 }
 
-static void describe_origin(const Hunt *hunt, Element origin) {
+// The expression as it was written, if it is short enough to quote.
+static void write_expression(Span span, Text *out) {
+  const size_t longest = 60;
+  size_t length = span.end - span.start;
+  const char *text = span.source ? span.source->text + span.start : NULL;
+  if (text && length <= longest && !memchr(text, '\n', length))
+    text_printf(out, "`%.*s`", (int)length, text);
+  else
+    text_append(out, "this");
+}
+
+static void describe_arithmetic(const Hunt *hunt, Element origin) {
   const Node *node = origin.node;
-  const PlainStep *step = hunt->plain->step_of[node->id];
-  NumberText value = number_text(value_of(hunt, origin));
-  if (node->op == OP_LOOP || node->op == OP_STATE) {
+  Text text = {0};
+  write_expression(node->span, &text);
+  text_printf(&text, " gives %s", number_text(value_of(hunt, origin)).text);
+  bool is_simple = op_info(node->op)->kind == KIND_ELEMENTWISE && node->argument_count <= 2;
+  for (size_t k = 0; is_simple && k < node->argument_count; k++)
+    text_printf(&text, k == 0 ? ", from %s" : " and %s",
+                number_text(value_of(hunt, argument_at(origin, k))).text);
+  error_set(hunt->error, "%s", text_string(&text));
+  text_free(&text);
+}
+
+static void describe_origin(const Hunt *hunt, Element origin) {
+  Op op = origin.node->op;
+  const PlainStep *step = hunt->plain->step_of[origin.node->id];
+  if (op == OP_LOOP || op == OP_STATE)
     error_set(hunt->error, "this loop ran past the limit of %d iterations", LOOP_MAX_ITERATIONS);
-  } else if (step && !hunt->for_infinity &&
-             op_explain(node->op, &step->call, origin.at, hunt->error)) {
-    return;
-  } else if (op_info(node->op)->kind != KIND_ELEMENTWISE || node->argument_count > 2 ||
-             node->argument_count == 0) {
-    error_set(hunt->error, "this gives %s", value.text);
-  } else {
-    bool two = node->argument_count == 2;
-    error_set(hunt->error, "this gives %s, from %s%s%s", value.text,
-              number_text(value_of(hunt, argument_at(origin, 0))).text, two ? " and " : "",
-              two ? number_text(value_of(hunt, argument_at(origin, 1))).text : "");
-  }
+  else if (!step || hunt->for_infinity || !op_explain(op, &step->call, origin.at, hunt->error))
+    describe_arithmetic(hunt, origin);
 }
 
 bool plain_diagnose(Plain *plain, const Node *node, size_t at, Error *error) {
