@@ -13,7 +13,7 @@ from measure import (
     seconds_for,
     table,
 )
-from targets import MAHALANOBIS, QUESTIONS, interval, once, release
+from targets import LOGISTIC, MAHALANOBIS, QUESTIONS, interval, once, release
 
 MPIRUN = HERE.parent / "cluster" / "local-mpirun"
 CHEAP = "fn() { {estimate: mean(normal(size = 100))} }"
@@ -35,7 +35,7 @@ def threads() -> str:
         ("An experiment of means", "", f"experiment({CHEAP}, reps = 3e5)", heavy),
         ("A grid for `dp_normal`, 100 a side", normal, grid(100), heavy),
         ("A grid for `two_normals`, 20 a side", release("two_normals"), grid(20), heavy),
-        ("An interval for `logistic`", release("logistic"), interval("logistic"), heavy),
+        (f"An interval for `{LOGISTIC}`", release(LOGISTIC), interval(LOGISTIC), heavy),
         ("… `incomes(n = 1e4)`", release("incomes", "1e4"), interval("incomes"), heavy),
         ("… `gdp_normal(n = 1e6)`", release("gdp_normal", "1e6"), interval("gdp_normal"), heavy),
         ("… `linear`", release("linear"), interval("linear"), light),

@@ -24,6 +24,7 @@ from measure import (
     table,
 )
 
+LOGISTIC = "logistic_regression"
 MAHALANOBIS = 'depth = "mahalanobis"'
 
 # Each model's true parameters, and the one that its interval is for.
@@ -33,7 +34,7 @@ QUESTIONS = {
     "two_normals": ("{mu1: 0, mu2: 0.1, sigma2: 1}", "mu1"),
     "gdp_normal": ("{mu: 1, sigma: 1}", "mu"),
     "linear": ("{slope: 0.4, intercept: -0.5, mu: 0.5, tau: 1, sigma: 0.5}", "slope"),
-    "logistic": ("{slope: 2, intercept: 0.5, log_a: -0.7, log_b: -0.7}", "slope"),
+    LOGISTIC: ("{slope: 2, intercept: 0.5, log_a: -0.7, log_b: -0.7}", "slope"),
     "incomes": ("{mu: 0.5, sigma: 1}", "mu"),
 }
 
@@ -88,12 +89,12 @@ def evaluation() -> str:
 
 def heavy() -> str:
     generate = run(["Rscript", "yardsticks.R", "logistic"])["seconds"]
-    slope = once(release("logistic"), interval("logistic"))["seconds"]
+    slope = once(release(LOGISTIC), interval(LOGISTIC))["seconds"]
     rnorm = run(["Rscript", "yardsticks.R", "rnorm"])["seconds"]
     million = once(release("gdp_normal", "1e6"), interval("gdp_normal"))
     default = once(release("gdp_normal", "1e6"), 'confidence_interval(observe(of, seen), "mu")')
     rows = [
-        [f"`logistic`: a slope's interval, in evaluations by R ({duration(generate)} each)"]
+        [f"`{LOGISTIC}`: an interval, in evaluations by R ({duration(generate)} each)"]
         + [duration(slope), *at_most(slope / generate, 20)],
         [f"`gdp_normal(n = 1e6)`: an interval, over `rnorm` for its seeds ({duration(rnorm)})"]
         + [duration(million["seconds"]), *at_most(million["seconds"] / rnorm, 0.5)],

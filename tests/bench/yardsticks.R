@@ -17,7 +17,7 @@ private_logistic <- function(x, y, tilt) {
   }
 }
 
-# One evaluation of the model `logistic` in models.repro: all rows, at one theta.
+# One evaluation of the model `logistic_regression` in models.repro: all rows, at one theta.
 time_logistic <- function(n = 500) {
   covariate_seeds <- matrix(runif(rows * n), rows)
   response_seeds <- matrix(runif(rows * n), rows)
