@@ -36,11 +36,13 @@ static void print_element(Value x, size_t i, bool quoted, Text *out) {
     text_append(out, number_text(value_data(&x)[i]).text);
 }
 
-static size_t element_width(Value x, size_t i, bool quoted) {
-  Text text = {0};
-  print_element(x, i, quoted, &text);
-  size_t width = text_width(text_string(&text), text.length);
-  text_free(&text);
+// Borrows the end of `out`, so that a lack of memory is noted there.
+static size_t element_width(Value x, size_t i, bool quoted, Text *out) {
+  size_t start = out->length;
+  print_element(x, i, quoted, out);
+  size_t width = text_width(text_string(out) + start, out->length - start);
+  out->length = start;
+  text_append(out, "");
   return width;
 }
 
@@ -48,8 +50,8 @@ static void print_sequence(Value x, size_t first, size_t count, size_t most, Tex
   size_t line_start = out->length;
   text_append(out, "[");
   for (size_t i = 0; i < size_min(count, most); i++) {
-    bool wraps = most > MOST_INLINE &&
-                 out->length - line_start + element_width(x, first + i, true) + 3 > LINE_WIDTH;
+    size_t width = most > MOST_INLINE ? element_width(x, first + i, true, out) : 0;
+    bool wraps = most > MOST_INLINE && out->length - line_start + width + 3 > LINE_WIDTH;
     if (i > 0 && wraps) line_start = out->length + 2;
     if (i > 0) text_append(out, wraps ? ",\n " : ", ");
     print_element(x, first + i, true, out);
@@ -121,12 +123,12 @@ static Value column_of(const Cells *cells, size_t row, size_t column, size_t *at
   return is_table ? record_value(cells->value, column) : cells->value;
 }
 
-static size_t column_width(const Cells *cells, size_t column) {
+static size_t column_width(const Cells *cells, size_t column, Text *out) {
   const char *name = cells->value.kind == VALUE_TABLE ? record_name(cells->value, column) : "";
   size_t width = text_width(name, strlen(name));
   for (size_t row = 0, at = 0; row < cells->shape.rows; row++) {
     Value holder = column_of(cells, row, column, &at);
-    width = size_max(width, element_width(holder, at, false));
+    width = size_max(width, element_width(holder, at, false, out));
   }
   return width;
 }
@@ -136,7 +138,7 @@ static void print_row(const Cells *cells, size_t row, const size_t *widths, cons
                       Text *out) {
   for (size_t column = 0, at = 0; column < cells->shape.columns; column++) {
     Value holder = column_of(cells, row, column, &at);
-    size_t padding = widths[column] - element_width(holder, at, false);
+    size_t padding = widths[column] - element_width(holder, at, false, out);
     text_append(out, column > 0 ? gap : "");
     text_repeat(out, ' ', value_is_text(holder) ? 0 : padding);
     print_element(holder, at, false, out);
@@ -162,7 +164,7 @@ static void print_cells(Value value, Text *out) {
   size_t widths[MOST_SHOWN];
   bool is_table = value.kind == VALUE_TABLE;
   for (size_t column = 0; column < cells.shape.columns; column++)
-    widths[column] = column_width(&cells, column);
+    widths[column] = column_width(&cells, column, out);
   if (is_table) print_header(&cells, widths, out);
   for (size_t row = 0; row < cells.shape.rows; row++) {
     text_append(out, is_table ? "\n" : row == 0 ? "[[" : "],\n [");

@@ -62,7 +62,7 @@ static int write_all(int file, const char *bytes, size_t length) {
 static int close_after(int file, int code) { return close(file) != 0 && code == 0 ? errno : code; }
 
 static int write_stream(const char *path, const char *bytes, size_t length) {
-  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  int file = open(path, O_WRONLY | O_CLOEXEC);
   return file < 0 ? errno : close_after(file, write_all(file, bytes, length));
 }
 
@@ -99,19 +99,19 @@ static int write_and_rename(const char *target, const struct stat *old, const ch
   return code;
 }
 
-// A pipe, a device or the process's own output has a reader that a rename would cut off.
-static bool is_stream(const struct stat *file) {
+static bool is_standard_output(const struct stat *file) {
   struct stat output;
-  return !S_ISREG(file->st_mode) ||
-         (fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
-          output.st_ino == file->st_ino);
+  return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
+         output.st_ino == file->st_ino;
 }
 
 static int replace(const char *path, const char *bytes, size_t length) {
   struct stat old;
   if (stat(path, &old) != 0)
     return errno == ENOENT ? write_and_rename(path, NULL, bytes, length) : errno;
-  if (is_stream(&old)) return write_stream(path, bytes, length);
+  // The process's own output, a pipe or a device has a reader that a rename would cut off.
+  if (is_standard_output(&old)) return write_all(STDOUT_FILENO, bytes, length);
+  if (!S_ISREG(old.st_mode)) return write_stream(path, bytes, length);
   char target[PATH_MAX];
   if (access(path, W_OK) != 0 || !realpath(path, target)) return errno;
   return write_and_rename(target, &old, bytes, length);

@@ -5,11 +5,12 @@ FUZZ_SECONDS ?= 900
 FUZZ_CC ?= clang-14
 FUZZ_PACKAGES := clang-14 libclang-rt-14-dev libomp-14-dev
 FUZZ_BUILD := $(BUILD)/fuzz
-FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
+FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
+  -Wno-pass-failed
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/replay_%)
 
-.PHONY: fuzz setup-fuzz test-replay $(FUZZ_TARGETS:%=fuzz-%)
+.PHONY: fuzz seed-scripts setup-fuzz test-replay $(FUZZ_TARGETS:%=fuzz-%)
 
 test: test-replay
 
@@ -27,10 +28,23 @@ $(BUILD)/fuzzer_%: $(BUILD)/tests/fuzz/fuzz_%.o $(BUILD)/internal.a
 $(BUILD)/tests/fuzz/replay_checkpoint $(BUILD)/fuzzer_checkpoint: $(BUILD)/tests/unit/toy_study.o
 FUZZ_LINK_checkpoint := -lcmocka
 
+$(BUILD)/tests/fuzz/replay_script $(BUILD)/fuzzer_script: $(BUILD)/tests/allocation/ration.o
+FUZZ_LINK_script = $(RATION_LINK) \
+  -Wl,--wrap=open,--wrap=fopen,--wrap=realpath,--wrap=file_read,--wrap=file_replace
+
 setup-fuzz:
 	$(MAKE) setup OTHER_PACKAGES='$(OTHER_PACKAGES) $(FUZZ_PACKAGES)'
 
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+# The script tests' parts and the examples in the help make a start that reaches every function.
+fuzz-script: seed-scripts
+seed-scripts:
+	@mkdir -p $(FUZZ_BUILD)/corpus/script
+	@{ find tests -name '*.repro' -exec sed -s '$$a#---' {} + | grep -v '^#[ >]'; \
+	  awk '/^```repro/ {on = 1; next} /^```/ {on = 0; print "#---"} on && !/^#>/' docs/*.md; } | \
+	  csplit --quiet --suppress-matched --elide-empty-files \
+	    --prefix $(FUZZ_BUILD)/corpus/script/seed- - '/^#---$$/' '{*}'
 
 $(FUZZ_TARGETS:%=fuzz-%): fuzz-%:
 	@command -v $(FUZZ_CC) >/dev/null || \

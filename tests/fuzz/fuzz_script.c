@@ -1,0 +1,105 @@
+// The parser, the checker and the evaluator on any text. A script reaches no file, gets little
+// memory, and is interrupted after a moment, so that one which then goes on shows as a timeout.
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/time.h>
+
+#include "../allocation/ration.h"
+#include "../allocation/wrap.h"
+#include "fuzz.h"
+#include "interp/check.h"
+#include "io/file.h"
+#include "syntax/diagnostic.h"
+
+enum { CPU_MICROSECONDS = 50000, LARGEST_ALLOCATION = 8 << 20, MOST_ALLOCATED = 512 << 20 };
+
+// The stand-ins act only while a script runs, because libFuzzer and replay.c are linked to them
+// too.
+static bool confined;
+static atomic_size_t allocated;
+static atomic_bool interrupted;
+
+bool ration_allows(size_t bytes) {
+  return !confined ||
+         (bytes <= LARGEST_ALLOCATION && atomic_fetch_add(&allocated, bytes) <= MOST_ALLOCATED);
+}
+
+static bool denied(void) {
+  if (confined) errno = EACCES;
+  return confined;
+}
+
+WRAP(int, open, const char *path, int flags, unsigned mode) {
+  return denied() ? -1 : REAL(open)(path, flags, mode);
+}
+
+WRAP(FILE *, fopen, const char *path, const char *mode) {
+  return denied() ? NULL : REAL(fopen)(path, mode);
+}
+
+WRAP(char *, realpath, const char *path, char *resolved) {
+  return denied() ? NULL : REAL(realpath)(path, resolved);
+}
+
+WRAP(bool, file_read, const char *path, size_t limit, const Control *control, Text *out,
+     Error *error) {
+  if (!confined) return REAL(file_read)(path, limit, control, out, error);
+  text_append(out, "area,n,rate\nnorth,3,0.5\nsouth,NA,-2\n");
+  return text_finish(out, error);
+}
+
+WRAP(bool, file_replace, const char *path, const char *bytes, size_t length, Error *error) {
+  (void)error;
+  REQUIRE(path && (bytes || length == 0));
+  return true;
+}
+
+static bool discard(void *context, const char *bytes, size_t length, Error *error) {
+  (void)context, (void)error;
+  REQUIRE(bytes || length == 0);
+  return true;
+}
+
+static void interrupt(int signal) {
+  (void)signal;
+  interrupted = true;
+}
+
+static void set_timer(long microseconds) {
+  sigaction(SIGVTALRM, &(struct sigaction){.sa_handler = interrupt, .sa_flags = SA_RESTART}, NULL);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_value.tv_usec = microseconds}, NULL);
+}
+
+static void render(const Error *error) {
+  REQUIRE(error->kind != ERROR_NONE && error->message[0]);
+  Text text = {0};
+  diagnostic_render(error, false, &text);
+  text_free(&text);
+}
+
+static void check_and_run(Session *session, const char *text, size_t length) {
+  const Unit *unit = session_parse(session, "input", text, length);
+  if (!unit || !check_unit(session, unit)) render(&session->main.error);
+  if (unit && !session_run(session, "input", text, length, true)) render(&session->main.error);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  SessionOptions options = {
+      .control.interrupted = &interrupted, .output.write = discard, .seeded = true, .seed = 1};
+  Error error;
+  interrupted = false;
+  Session *session = session_create(&options, &error);
+  REQUIRE(session);
+  allocated = 0;
+  confined = true;
+  set_timer(CPU_MICROSECONDS);
+  check_and_run(session, (const char *)data, size);
+  set_timer(0);
+  confined = false;
+  interrupted = false;
+  // Whatever happened, the session must still work.
+  REQUIRE(session_run(session, "after", "[1, 2] + 1", strlen("[1, 2] + 1"), true));
+  session_free(session);
+  return 0;
+}
