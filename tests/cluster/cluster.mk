@@ -13,7 +13,8 @@ RACE_SUITES := $(patsubst %,$(RACES)/tests/unit/test_%,experiment cluster)
 
 races: export TSAN_OPTIONS := ignore_noninstrumented_modules=1 halt_on_error=1
 races: setup-fuzz
-	$(MAKE) BUILD=$(RACES) CC=$(FUZZ_CC) CFLAGS='-O1 -g -fsanitize=thread' $(RACES)/repro $(RACE_SUITES)
+	$(MAKE) BUILD=$(RACES) CC=$(FUZZ_CC) CFLAGS='-O1 -g -fsanitize=thread -Wno-pass-failed' \
+	  $(RACES)/repro $(RACE_SUITES)
 	for suite in $(RACE_SUITES); do $$suite || exit 1; done
 	rm -f $(RACES)/races.checkpoint
 	$(RACES)/repro --seed 1 --threads 4 tests/cluster/races.repro file=$(RACES)/races.checkpoint
