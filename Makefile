@@ -150,6 +150,7 @@ FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIB
 
 install: $(BUILD)/repro $(BUILD)/librepro.a $(BUILD)/$(SONAME)
 	install -D $(BUILD)/repro $(TO)/bin/repro
+	$(if $(MPI_PLUGIN),install -D -m 644 -t $(TO)/lib/repro $(MPI_PLUGIN))
 	install -D -m 644 lib/repro.h $(TO)/include/repro.h
 	install -D -m 644 -t $(TO_LIBDIR) $(BUILD)/librepro.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $(TO_LIBDIR)/librepro.so
@@ -160,9 +161,10 @@ install: $(BUILD)/repro $(BUILD)/librepro.a $(BUILD)/$(SONAME)
 
 # File by file, so that whatever a user saved beside the examples stays.
 uninstall:
-	rm -f $(addprefix $(TO)/,bin/repro include/repro.h share/man/man1/repro.1)
+	rm -f $(addprefix $(TO)/,bin/repro lib/repro/repro-mpi.so include/repro.h share/man/man1/repro.1)
 	rm -f $(addprefix $(TO_LIBDIR)/,librepro.a librepro.so $(SONAME) pkgconfig/repro.pc)
 	@rm -f $(addprefix $(TO)/share/doc/repro/,$(DOCUMENTS))
+	[ ! -d $(TO)/lib/repro ] || rmdir --ignore-fail-on-non-empty $(TO)/lib/repro
 	[ ! -d $(TO)/share/doc/repro ] || find $(TO)/share/doc/repro -type d -empty -delete
 
 # The archive holds the last commit.

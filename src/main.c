@@ -1,5 +1,6 @@
 // The repro program: from the command line to a session, and from its outcome to an exit status.
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -110,12 +111,26 @@ static Status run(const Options *options, Console *console) {
   return status;
 }
 
+// Under `ulimit -s unlimited`, as on most clusters, a new thread gets only 2 MiB of stack, which is
+// less than the interpreter's limit on nested calls counts on.
+static void widen_thread_stacks(void) {
+  const size_t least = 8 << 20;
+  pthread_attr_t defaults;
+  size_t size = 0;
+  if (pthread_getattr_default_np(&defaults) != 0) return;
+  if (pthread_attr_getstacksize(&defaults, &size) == 0 && size < least &&
+      pthread_attr_setstacksize(&defaults, least) == 0)
+    pthread_setattr_default_np(&defaults);
+  pthread_attr_destroy(&defaults);
+}
+
 int main(int argc, char **argv) {
   Console console = {0};
   Job job = {0};
   Options options;
   Error error;
   console_catch_signals();
+  widen_thread_stacks();
   if (!job_start(&job, &console, &error))
     return job_finish(&job, &console, report(&console, &error));
   Status status = options_parse(argc, argv, &options, &error) ? run(&options, &console)

@@ -12,11 +12,13 @@ Session *session_create(const SessionOptions *options, Error *error) {
   if (!session) return NULL;
   Interp *interp = &session->main;
   session->options = *options;
+  // A checkpoint's refusal may name this seed, so `set_seed` must be able to take it.
+  if (!options->seeded) session->options.seed %= UINT64_C(1) << 53;
   session->last = NONE;
   interp->session = session;
   interp->frame.function = NONE;
   heap_start(&interp->heap, &interp->error);
-  stream_start(&interp->stream, stream_key(options->seed));
+  stream_start(&interp->stream, stream_key(session->options.seed));
   session->arguments_read =
       ARENA_NEW(&session->arena, bool, options->argument_count, &interp->error);
   if (!session->arguments_read || !library_load(session)) {
