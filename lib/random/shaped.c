@@ -13,37 +13,66 @@ static const double COMPLEMENT_LOSES_DIGITS = 0.99;
 
 static double log_odds_from_log(double log_p) { return log_p - log1mexp(-fmin(log_p, 0)); }
 
-// ---- Gamma variates ----------------------------------------------------------------------------
+// ---- Rejection ---------------------------------------------------------------------------------
+
+// Turns each uniform in `values` into a positive proposal, or into 0 if the uniform in `levels`
+// rejects it. Both arrays are overwritten.
+typedef void Proposer(const double *shapes, double *values, double *levels, size_t count);
 
 // Marsaglia and Tsang, "A simple method for generating gamma variables" (2000), for shape >= 1:
 // with d = shape - 1/3 and v = (1 + z / sqrt(9 d))^3, accept d v if log u < z^2 / 2 + d (1 - v +
-// log v). Turns each normal z into its proposal, or into 0 if that is rejected.
-VECTORISED static void propose(double shape, double *normals, const double *log_uniforms,
-                               size_t count) {
-  double d = shape - 1.0 / 3, c = 1 / sqrt(9 * d);
+// log v).
+VECTORISED static void propose_gamma(const double *shapes, double *values, double *levels,
+                                     size_t count) {
+  double d = shapes[0] - 1.0 / 3, c = 1 / sqrt(9 * d);
+  seeds_from_uniforms(SEED_NORMAL, values, count);
+  lanes_log(levels, count);
 #pragma omp simd
   for (size_t i = 0; i < count; i++) {
-    double z = normals[i], root = lane_max(1 + c * z, 0), v = root * root * root;
-    normals[i] = lane_select(log_uniforms[i] < z * z / 2 + d * (1 - v + lane_log(v)), d * v, 0);
+    double z = values[i], root = lane_max(1 + c * z, 0), v = root * root * root;
+    values[i] = lane_select(levels[i] < z * z / 2 + d * (1 - v + lane_log(v)), d * v, 0);
+  }
+}
+
+// Cheng, "Generating beta variates with nonintegral shape parameters" (1978), for shapes above 1:
+// the odds w / b have a log-logistic proposal, w = a exp(spread * logit(u)).
+VECTORISED static void propose_beta(const double *shapes, double *values, double *levels,
+                                    size_t count) {
+  double a = shapes[0], b = shapes[1], spread = sqrt((a + b - 2) / (2 * a * b - a - b));
+  double logits[SAMPLE_BATCH], w[SAMPLE_BATCH];
+  lanes_logit(values, logits, count);
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) w[i] = a * lane_exp(spread * logits[i]);
+#pragma omp simd
+  for (size_t i = 0; i < count; i++)
+    levels[i] = lane_log(4 * values[i] * values[i] * levels[i]) - (a * spread + 1) * logits[i];
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) {
+    double share = 1 / (b + w[i]);
+    values[i] = lane_select(levels[i] < (a + b) * lane_log((a + b) * share), w[i] * share, 0);
   }
 }
 
 // The functions below take at most SAMPLE_BATCH values.
-static void draw_large_shape(Stream *stream, double shape, double *out, size_t count) {
-  double proposals[SAMPLE_BATCH], log_uniforms[SAMPLE_BATCH];
+static void draw_by_rejection(Stream *stream, Proposer *propose, const double *shapes, double *out,
+                              size_t count) {
+  double values[SAMPLE_BATCH], levels[SAMPLE_BATCH];
   for (size_t done = 0; done < count;) {
     size_t left = count - done;
     // Whole vectors cost no more than a few lone values.
     size_t tries = left < 3 ? left : size_round_up(left, 8);
-    seeds_draw(stream, SEED_NORMAL, proposals, tries);
-    stream_uniforms(stream, log_uniforms, tries);
-    lanes_log(log_uniforms, tries);
-    propose(shape, proposals, log_uniforms, tries);
+    stream_uniforms(stream, values, tries);
+    stream_uniforms(stream, levels, tries);
+    propose(shapes, values, levels, tries);
     for (size_t i = 0; i < tries && done < count; i++) {
-      out[done] = proposals[i];
-      done += proposals[i] > 0;
+      out[done] = values[i];
+      done += values[i] > 0;
     }
   }
+}
+
+static void draw_large_shape(Stream *stream, double shape, double *out, size_t count) {
+  draw_by_rejection(stream, propose_gamma, &shape, out, count);
 }
 
 // A Gamma(shape) variate is a Gamma(shape + 1) variate times u^(1 / shape), which can underflow.
@@ -143,21 +172,16 @@ const Family chi_squared_family = {
 
 // ---- Beta and F --------------------------------------------------------------------------------
 
-VECTORISED static void to_shares(double *first, const double *second, size_t count) {
-#pragma omp simd
-  for (size_t i = 0; i < count; i++) first[i] /= first[i] + second[i];
-}
+// The test of a beta proposal multiplies a rounding error by a + b.
+static const double LARGEST_DIRECT_SHAPE = 1e6;
 
 static void beta_batch(Stream *stream, const double *at, double *out, size_t count) {
-  if (at[0] < 1 || at[1] < 1) {
+  if (fmin(at[0], at[1]) > 1 && fmax(at[0], at[1]) < LARGEST_DIRECT_SHAPE) {
+    draw_by_rejection(stream, propose_beta, at, out, count);
+  } else {
     draw_log_ratio(stream, at[0], at[1], out, count);
     lanes_expit(out, count);
-    return;
   }
-  double second[SAMPLE_BATCH];
-  draw_large_shape(stream, at[0], out, count);
-  draw_large_shape(stream, at[1], second, count);
-  to_shares(out, second, count);
 }
 
 // Works on whichever of x and 1 - x is smaller, since only that one is known to full precision.

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/memory.h"
+#include "random/lanes.h"
 #include "random/rows.h"
 
 // ---- The search --------------------------------------------------------------------------------
@@ -68,18 +69,32 @@ enum { STEPS_PER_DRAW = 8 };
 // The table leaves out tails in which this many of the draws are expected to fall.
 static const double DRAWS_PER_TAIL = 0.05;
 
-// More cells make a second comparison, and so a wrongly predicted branch, less likely.
-static void build_guide(Steps *steps, size_t draws) {
-  size_t cells = 4;
-  while (cells < steps->capacity / 2 && (cells < 2 * steps->count || cells < draws / 2) &&
-         cells < 64 * steps->count)
-    cells *= 2;
+// In the guide, marks a cell that does not lie well within one step.
+enum { CONTESTED = STEPS_MAX_CAPACITY };
+
+// More cells make a contested one less likely, but take longer to fill and crowd the cache.
+static size_t cells_for(const Steps *steps, size_t draws) {
+  size_t wanted = size_max(4 * steps->count, size_min(2 * draws, 4096)), cells = 4;
+  while (cells < wanted && cells < steps->capacity / 2) cells *= 2;
+  return cells;
+}
+
+static void fill_guide(uint16_t *guide, size_t from, size_t to, size_t entry) {
+#pragma omp simd
+  for (size_t cell = from; cell < to; cell++) guide[cell] = (uint16_t)entry;
+}
+
+static void build_guide(Steps *steps, size_t cells) {
   steps->cells = cells;
   size_t cell = 0;
   for (size_t step = 0; step < steps->count; step++) {
-    size_t last = step + 1 < steps->count ? (size_t)(steps->below[step + 1] * cells) : cells;
-    for (; cell <= size_min(last, cells); cell++) steps->guide[cell] = (uint16_t)step;
+    size_t from = size_min(cells, (size_t)((steps->below[step] + STEP_MARGIN) * cells) + 1);
+    size_t to = (size_t)(fmax(steps->below[step + 1] - STEP_MARGIN, 0) * cells);
+    fill_guide(steps->guide, cell, from, CONTESTED | (step - (step > 0)));
+    fill_guide(steps->guide, from, to, step);
+    cell = size_max(cell, size_max(from, to));
   }
+  fill_guide(steps->guide, cell, cells + 1, CONTESTED | (steps->count - 1));
 }
 
 bool steps_build(Steps *steps, const Family *family, const double *parameters, size_t draws) {
@@ -97,32 +112,35 @@ bool steps_build(Steps *steps, const Family *family, const double *parameters, s
     steps->below[i + 1] = steps->below[i] + mass;
     mass *= family->mass_ratio(steps->first + i, parameters);
   }
-  build_guide(steps, draws);
+  build_guide(steps, cells_for(steps, draws));
   return true;
+}
+
+// Walks up from a step that is not past u's. Gives NaN if u is off the table or too near a step.
+static double climb(const Steps *steps, size_t step, double u) {
+  if (!(u < steps->below[steps->count])) return NAN;
+  while (u > steps->below[step + 1]) step++;
+  bool clear = u - steps->below[step] > STEP_MARGIN && steps->below[step + 1] - u > STEP_MARGIN;
+  return clear ? steps->first + step : NAN;
 }
 
 void steps_apply(const Steps *steps, const Family *family, const double *parameters,
                  const double *uniforms, double *out, size_t count) {
   const Steps table = *steps; // which writes to `out` cannot change
-  double covered = table.below[table.count];
   for (size_t i = 0; i < count; i++) {
     double u = uniforms[i];
-    if (u >= 0 && u < covered) {
-      int step = table.guide[(int)(u * table.cells)];
-      step += u > table.below[step + 1];
-      while (u > table.below[step + 1]) step++;
-      if (u - table.below[step] > STEP_MARGIN && table.below[step + 1] - u > STEP_MARGIN) {
-        out[i] = table.first + step;
-        continue;
-      }
-    }
-    out[i] = family->quantile(u, parameters, true, false);
+    // As integers, numbers below 0 and NaN are above 1 too.
+    int entry = table.guide[lane_bits(u) < lane_bits(1) ? (int)(u * table.cells) : 0];
+    out[i] = table.first + entry;
+    if (entry < CONTESTED) continue;
+    out[i] = climb(steps, entry - CONTESTED, u);
+    if (isnan(out[i])) out[i] = family->quantile(u, parameters, true, false);
   }
 }
 
 void steps_sample(const Family *family, Stream *stream, const double *parameters, double *out,
                   size_t count) {
-  enum { CAPACITY = 2048 };
+  enum { CAPACITY = 4096 };
   double below[CAPACITY];
   uint16_t guide[CAPACITY];
   Steps steps = {.below = below, .guide = guide, .capacity = CAPACITY};

@@ -19,13 +19,13 @@ double steps_search(const Family *family, const double *parameters, Support supp
 // The steps that hold nearly all of a distribution, with a guide table (Chen and Asau, 1974).
 typedef struct Steps {
   double *below;   // below[i] = P(X < first + i)
-  uint16_t *guide; // for each of `cells` equal parts of [0, 1], the step on which it starts
+  uint16_t *guide; // for each of `cells` equal parts of [0, 1], a step at or before its start
   size_t capacity; // of both arrays: a power of two, from 8 to STEPS_MAX_CAPACITY
   size_t count;    // of steps
   double first, cells;
 } Steps;
 
-enum { STEPS_MAX_CAPACITY = 1 << 16 };
+enum { STEPS_MAX_CAPACITY = 1 << 15 };
 
 // Fills in the table for about `draws` uses. Fails if the distribution is too wide for it to pay.
 bool steps_build(Steps *steps, const Family *family, const double *parameters, size_t draws);

@@ -88,8 +88,28 @@ Op op_mirrored(Op op) {
   }
 }
 
+// A clamp either settles a comparison with a constant or has no part in it. Comparing with an
+// infinity gives the settled answer, and still passes NaN on.
+static Rewrite rewrite_clamped_comparison(Graph *graph, Op op, const Node *clamp, double limit) {
+  double lower = clamp->arguments[1]->constant[0];
+  double upper = clamp->arguments[2]->constant[0];
+  bool below = op == OP_LESS || op == OP_LESS_EQUAL;
+  bool open = op == OP_LESS || op == OP_GREATER_EQUAL; // the limit counts as above
+  if (open ? limit <= lower : limit < lower) {
+    op = below ? OP_LESS : OP_GREATER_EQUAL;
+    limit = -INFINITY;
+  } else if (open ? limit > upper : limit >= upper) {
+    op = below ? OP_LESS_EQUAL : OP_GREATER;
+    limit = INFINITY;
+  }
+  return rewrite_to(graph_binary(graph, op, clamp->arguments[0], graph_number(graph, limit)));
+}
+
 // A quantile Q(u) is at most c exactly when u is at most F(c), so the quantile is never needed.
 static Rewrite rewrite_comparison(Graph *graph, Op op, const Node *x, const Node *limit) {
+  if (x->op == OP_CLAMP && is_bound(x->arguments[1]) && is_bound(x->arguments[2]) &&
+      is_bound(limit))
+    return rewrite_clamped_comparison(graph, op, x, limit->constant[0]);
   if (!node_is_draw_of_one_law(x) || !node_is_shared(limit) || limit->length != 1)
     return node_is_draw_of_one_law(limit) && node_is_shared(x)
                ? rewrite_comparison(graph, op_mirrored(op), limit, x)
@@ -109,7 +129,8 @@ static Rewrite rewrite_comparison(Graph *graph, Op op, const Node *x, const Node
 
 static Rewrite rewrite_histogram(Graph *graph, const Node *const *arguments, size_t bins) {
   const Node *x = arguments[0];
-  bool saves_elements = node_is_draw_of_one_law(x) || x->length >= SUMMARISE_MIN_LENGTH;
+  const Node *unclamped = x->op == OP_CLAMP ? x->arguments[0] : x;
+  bool saves_elements = node_is_draw_of_one_law(unclamped) || x->length >= SUMMARISE_MIN_LENGTH;
   if (node_is_shared(x) || !is_bound(arguments[1]) || !is_bound(arguments[2]) ||
       bins > (saves_elements ? BINS_BY_SEED_THRESHOLD : BINS_BY_COMPARISON))
     return NO_REWRITE;

@@ -10,6 +10,7 @@ const Law LAWS[] = {
     {"gamma", {0.007, 2}}, {"gamma", {0.9, 2}}, {"gamma", {1, 2}}, {"gamma", {1e9, 1e-3}},
     {"beta", {10, 10}}, {"beta", {0.007, 0.007}}, {"beta", {0.007, 148}}, {"beta", {148, 0.2}},
     {"beta", {1e-5, 0.03}}, {"beta", {0.5, 2}}, {"beta", {1, 1}}, {"beta", {1e9, 1e8}},
+    {"beta", {1.001, 300}}, {"beta", {9e5, 1.001}}, {"beta", {1.001, 1.002}}, {"beta", {10, 3}},
     {"chi_squared", {3}}, {"student_t", {0.3}}, {"student_t", {5}}, {"student_t", {1e7}},
     {"fisher_f", {1, 7}}, {"fisher_f", {1e6, 1e6}},
     {"bernoulli", {0.3}}, {"binomial", {30, 0.3}}, {"binomial", {6040, 0.995}},
