@@ -139,11 +139,14 @@ $(BUILD)/$(SONAME): $(BUILD)/librepro.o
 # ---- Installing --------------------------------------------------------------------------------
 
 PREFIX ?= /usr/local
+# Not every shell expands the tilde in `PREFIX=~/.local`.
+override PREFIX := $(patsubst ~/%,$(HOME)/%,$(PREFIX))
 LIBDIR ?= $(PREFIX)/lib
 TO := "$(DESTDIR)$(PREFIX)"
 TO_LIBDIR := "$(DESTDIR)$(LIBDIR)"
 DOCUMENTS = README.md $(shell find docs examples -type f ! -name '*.1')
-FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' \
+FILL_IN = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|' \
+  -e 's|@LIBDIR@|$(subst $(PREFIX)/,$${prefix}/,$(LIBDIR))|' \
   -e 's|@LIBRARIES@|$(SHARED_LIBRARIES) -fopenmp|'
 
 .PHONY: install uninstall dist
