@@ -65,7 +65,7 @@ SINGLY    '({PLAIN}|{ESCAPE}|\")*
 "!="                   return NOT_EQUAL;
 [-+*/^%@:<>=,.()[\]{}] return yytext[0];
 
-"<-"|"<<-"|"->"|"**"|"&&"|"||"|"|>"|"//"|[-+*/]=|[~$&|!`\\]  return FOREIGN_SIGN;
+"<-"|"<<-"|"->"|"**"|"&&"|"||"|"|>"|"//"|[-+*/]=|[~$&|!?`\\]  return FOREIGN_SIGN;
 "%%"|"%*%"|"%/%"|"%in%"|"%>%"                                return FOREIGN_SIGN;
 {WIDE}|.               return BAD_CHARACTER;
 

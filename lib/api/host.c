@@ -80,6 +80,7 @@ bool repro_run_file(repro_session *session, const char *path) {
 static bool bind_numbers(Session *session, const char *name, const double *values, size_t count) {
   Heap *heap = &session->main.heap;
   const Unit *unit = session_parse(session, "<name>", name, strlen(name));
+  if (!unit && !session->main.error.span.source) return false; // no fault of the text
   const Items *statements = unit ? &unit->syntax->list : NULL;
   if (!unit || statements->count != 1 || statements->items[0].value->kind != SYNTAX_NAME)
     return error_set(&session->main.error, "`%s` is not a name", name);

@@ -110,6 +110,9 @@ static bool assign_to(Interp *interp, const Syntax *target, const Selector *path
   const Binding *own = scope_own(interp, target->name);
   bool sole = own && heap_is_sole(&interp->heap, own->value);
   Value whole = sole ? own->value : eval(interp, target);
+  if (failed(whole) && path->field)
+    return error_help(&interp->error, "a dot sets a record's field; for a name, write `%s_%s`",
+                      target->name->name, path->field);
   return !failed(whole) &&
          scope_bind(interp, target->name, update(interp, whole, sole, path, value));
 }

@@ -32,10 +32,17 @@ static Phrase describe(Token token) {
 }
 
 // Empty when so many tokens would do that naming them is no help.
-static Phrase describe_expected(const Expected *expected) {
+static Phrase describe_expected(const Tokens *tokens, const Expected *expected) {
   if (expected->value) return (Phrase){"a value"};
   if (expected->block) return (Phrase){"`{`"};
   Phrase phrase = {""};
+  // The grammar ends a list before it gives up, and so names only the closing bracket.
+  const char *only = expected->count == 1 ? expected->names[0] : "";
+  if (only[0] == '\'' && token_is_closing(only[1])) {
+    if (token_ends_value(tokens->previous.kind))
+      snprintf(phrase.text, sizeof phrase.text, "`,` or `%c`", only[1]);
+    return phrase;
+  }
   for (size_t i = 0; i < expected->count && expected->count <= EXPECTED_MOST; i++) {
     const char *name = expected->names[i];
     size_t used = strlen(phrase.text);
@@ -68,7 +75,6 @@ static void explain_character(Span span, Error *error) {
   for (size_t i = 1; i < length; i++) code = code << 6 | (bytes[i] & 0x3F);
   error_at(error, span, "the character U+%04X has no meaning here", code);
   if (code == '\r') error_help(error, "save the script with LF or CRLF at the ends of its lines");
-  if (code == '?') error_help(error, "write `help(name)` to read about a function");
   if (code >= 0x80) error_help(error, "if it was pasted from a document, type it again");
 }
 
@@ -110,7 +116,6 @@ static const char *advise_on_equals(const Tokens *tokens, const Expected *expect
   int bracket = tokens_enclosing(tokens).kind;
   if (tokens->before.kind == '.' && bracket == '(') return DOTTED_NAME;
   if (bracket == '{') return "a record is written `{name: value}`";
-  if (tokens->before.kind == PARAM) return "give its bounds, as in `param mu in [-5, 5]`";
   if (expected->block || bracket == '[') return "compare with `==`";
   return NULL;
 }
@@ -119,7 +124,9 @@ static const char *advise(const Tokens *tokens, const Expected *expected) {
   int kind = tokens->current.kind, previous = tokens->previous.kind, before = tokens->before.kind;
   int bracket = tokens_enclosing(tokens).kind;
   if (kind == '=' && advise_on_equals(tokens, expected)) return advise_on_equals(tokens, expected);
-  if (previous == FOR && kind == '(') return "write `for i in 1:n { ... }`, without brackets";
+  if (previous == FOR || before == FOR) return "write `for i in 1:n { ... }`";
+  if (before == PARAM) return "declare one parameter at a time, as in `param mu in [-5, 5]`";
+  if (previous == IMPORT) return "put the file's path in quotes";
   if (before == MODEL && kind == BLOCK_OPEN) return "write `model name() { ... }`";
   if (before == RELEASE) return "write `release name = value`";
   if (expected->block && kind == NEWLINE) return "put the `{` at the end of this line";
@@ -131,7 +138,8 @@ static const char *advise(const Tokens *tokens, const Expected *expected) {
   if (token_is_infix(kind) && previous == NEWLINE)
     return "to continue a line, end it with the operator";
   if (kind == SEMICOLON && bracket == '[') return "a matrix is written `[[1, 2], [3, 4]]`";
-  if (kind == '.' && previous == NAME) return DOTTED_NAME;
+  if (kind == ',' && token_ends_value(previous)) return "a vector is written `[1, 2]`";
+  if (*span_text(tokens->current.span) == '.' && previous == NAME) return DOTTED_NAME;
   if (token_ends_value(previous) && token_ends_value(kind) && !token_is_closing(kind))
     return bracket == END || bracket == BLOCK_OPEN
                ? "an operator or a `;` may be missing before it"
@@ -158,7 +166,7 @@ static bool is_keyword(Token token) {
 
 static void explain_misplaced(const Tokens *tokens, const Expected *expected, Error *error) {
   Token token = tokens->current, previous = tokens->previous;
-  Phrase wanted = describe_expected(expected);
+  Phrase wanted = describe_expected(tokens, expected);
   Span span = token.span;
   if (token.kind == END || token.kind == NEWLINE) span.start = span.end = previous.span.end;
   bool is_stray = token_precedes_statement(previous.kind) ||

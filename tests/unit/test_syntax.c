@@ -217,6 +217,10 @@ static void arithmetic_is_not_thrown_away(void **state) {
 static void habits_from_r_get_our_spelling(void **state) {
   (void)state;
   static const char *const CASES[][2] = {{"x <- 1", "`< -`"},
+                                         {"?mean", "help(name)"},
+                                         {"x.1", "`_`"},
+                                         {"param a, b", "one parameter"},
+                                         {"x = (1, 2)", "[1, 2]"},
                                          {"x ~ normal()", "x = normal"},
                                          {"r$mu", "r.mu"},
                                          {"a && b", "`and`"},
@@ -255,6 +259,8 @@ static void unfinished_text_is_told_from_wrong_text(void **state) {
   expect_failure("1 +\n\n", ERROR_INCOMPLETE, "t:1:4: error: expected a value");
   expect_error("x = f(1\ny = 2", "the `(` at line 1, column 6 is still open");
   expect_error("[f(1]", "the `(` at line 1, column 3 is still open");
+  expect_error("[1 2]", "expected `,` or `]`, but found `2`");
+  expect_error("f(for)", "did not expect `for`");
   expect_error("f(1))", "did not expect `)`");
 }
 
