@@ -114,7 +114,7 @@ def mechanisms() -> list[Case]:
         "private_count(x > 2, budget)",
         "private_sum(x, 0, 4, budget)",
         "private_mean(x, 0, 4, budget)",
-        'mean_with_private_count(x, 0, 4, privacy("add_remove", epsilon = 1))',
+        'mean_with_private_count(x, 0, 4, privacy("add_remove", epsilon = 1)).mean',
         "private_variance(x, 0, 4, budget)",
         "private_histogram(x, 8, 0, 4, budget)",
         "private_quantile(x, 0.5, 0, 4, budget)",
@@ -151,7 +151,7 @@ def depths() -> list[Case]:
     return [
         Case(
             name,
-            (200, 999),
+            (99, 499),
             f"p_value(fit, {{mu: 0.9}}, depth = {depth})",
             r_work,
             setup,
@@ -223,7 +223,7 @@ def our_seconds(case: Case, size: int) -> float:
     setup = f"n = {size}\n{case.setup}"
     if not case.by_evaluation:
         return seconds_for(setup, case.work)
-    each = f"seconds_for(fn() {{ {case.work} }}) / {case.work}.evaluations"
+    each = f"seconds_per_evaluation(fn() {{ {case.work} }})"
     return code(f"{setup}\nprint(json({{seconds: {each}}}))")["seconds"]
 
 
