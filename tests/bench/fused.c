@@ -1,5 +1,5 @@
 // Built with -O3 -march=native -ffast-math. Every size is a constant, a tile's rows fill the vector
-// lanes, and its sums stay in registers; the compiler's output has been checked for that.
+// lanes, and its sums stay in registers.
 #include "fused.h"
 
 #include <math.h>
