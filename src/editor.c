@@ -81,7 +81,7 @@ static void load_history(void) {
     text_printf(&editor.history_path, "%s/.repro_history", home);
   // Time stamps in the file keep the lines of one entry together.
   history_comment_char = '#';
-  history_write_timestamps = 1;
+  history_write_timestamps = history_multiline_entries = 1;
   using_history();
   const char *path = text_string(&editor.history_path);
   int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

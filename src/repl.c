@@ -9,9 +9,10 @@ static const char NAME[] = "<repl>";
 
 typedef enum Entry { ENTRY_READY, ENTRY_WRONG, ENTRY_ABANDONED, ENTRY_END } Entry;
 
-// Comment lines wait for the statement below them, since they may be its help.
+// Comment lines wait for the statement below them, since they may be its help. Output that was
+// pasted from the manual is not.
 static bool awaits_statement(const Unit *unit, const char *last_line) {
-  return unit->syntax->list.count == 0 && strchr(last_line, '#');
+  return unit->syntax->list.count == 0 && strchr(last_line, '#') && !strstr(last_line, "#>");
 }
 
 // The ways to leave other REPLs work here too, unless the user has given the name a meaning.

@@ -1,4 +1,6 @@
 // Blocks, bindings, declarations and loops.
+#include <string.h>
+
 #include "syntax/build.h"
 
 static bool report_discarded(Parser *parser, Span span, const char *message) {
@@ -29,10 +31,19 @@ static bool has_no_effect(const Syntax *syntax) {
          syntax->kind == SYNTAX_FIELD;
 }
 
+// Whether a line reads as the rest of a sum. A call may be there for its effect, so after one only
+// a minus that is spaced like an operator counts.
+static bool seems_to_continue(const Item *first, const Item *second) {
+  const char *gap = span_text(first->span) + span_length(first->span);
+  const char *start = span_text(second->span);
+  if (!memchr(gap, '\n', start - gap)) return false;
+  if (start[0] != '-') return start[0] == '+';
+  return has_no_effect(first->value) || (first->value->kind == SYNTAX_CALL && start[1] == ' ');
+}
+
 // Catches a split sum even where its second half is the block's value, and so is not thrown away.
 static bool check_sequel(Parser *parser, const Item *first, const Item *second) {
-  char sign = *span_text(second->span);
-  if (sign == '+' || (sign == '-' && has_no_effect(first->value)))
+  if (seems_to_continue(first, second))
     return report_discarded(parser, second->span, "this does not continue the line above it");
   return build_discard(parser, first->value);
 }

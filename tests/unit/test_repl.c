@@ -122,7 +122,8 @@ static void an_entry_may_span_lines(void **state) {
 
 static void errors_keep_definitions(void **state) {
   enter(*state, "a = 20; b = missing; a = 0", "`missing` is not defined");
-  enter(*state, "a <- 1", "help:");
+  enter(*state, "#> pasted output", "");
+  enter(*state, "a <- 1", "<repl>:1:3:");
   type(*state, "f(1,\r", "+ ");
   type(*state, CONTROL_D, "never closed");
   await(*state, "> ");

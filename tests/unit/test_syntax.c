@@ -209,6 +209,9 @@ static void arithmetic_is_not_thrown_away(void **state) {
   expect_error("fn f() {\n y = a\n - b\n y\n}", "t:3:2: error: the value of this arithmetic");
   expect_error("fn f() {\n sum(a)\n + b\n}", "t:3:2: error: this does not continue");
   expect_error("fn f() {\n a\n - b\n}", "does not continue");
+  expect_error("fn f() {\n sum(a)\n - sum(b)\n}", "does not continue");
+  expect_tree("fn() { print(a)\n -a }; fn() { a; - b }",
+              "(fn (do (call print a) (- a))) (fn (do a (- b)))");
   expect_error("model m() {\n release y = a\n - b\n}", "thrown away");
   expect_error("for i in x { if c { s = 1 } else { s + i } }", "thrown away");
   expect_tree("fn f() { y = 1\n -y }\n1 + 2\n3", "(fn f (do (= y 1) (- y))) (+ 1 2) 3");
