@@ -69,7 +69,7 @@ def checkpoint_times(reps: int) -> list[float]:
 
 
 def cluster() -> str:
-    study = f"experiment({COVERAGE}, reps = 3000)"
+    study = f"experiment({COVERAGE}, reps = 1500)"
     one, two = (min(on_ranks(n, release("dp_normal"), study) for _ in range(2)) for n in (1, 2))
     reps = 300_000
     plain, saved = checkpoint_times(reps)
