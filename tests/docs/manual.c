@@ -17,7 +17,7 @@ static bool collect(void *printed, const char *bytes, size_t length, Error *erro
 
 static Session *open_session(Text *printed, Error *error) {
   SessionOptions options = {
-      .control.threads = 2, .output = {collect, printed}, .seeded = true, .seed = 1};
+      .control.threads = 1, .output = {collect, printed}, .seeded = true, .seed = 1};
   return session_create(&options, error);
 }
 
