@@ -9,6 +9,10 @@ static inline double truth(bool holds, double a, double b) {
 
 // The remainder that has the divisor's sign, as in R.
 static double floored_remainder(double a, double b) {
+  // Indices are the usual arguments, and `fmod` is ten times slower on them.
+  if (a >= 0 && a <= UINT32_MAX && b >= 1 && b <= UINT32_MAX && a == (uint32_t)a &&
+      b == (uint32_t)b)
+    return (uint32_t)a % (uint32_t)b;
   double remainder = fmod(a, b);
   return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
