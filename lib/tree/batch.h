@@ -27,6 +27,11 @@ static inline double *batch_address(const Batch *batch, size_t block, const Node
   return batch->areas[place.area] + block * batch->block_sizes[place.area] + place.offset;
 }
 
+// From a node's place in one block to its place in the next.
+static inline size_t batch_block_size(const Batch *batch, const Node *node) {
+  return batch->block_sizes[batch->plan->places[node->id].area];
+}
+
 // Where a batch's results go: the elements of `nodes`, in order, each to a column of `out`.
 typedef struct Delivery {
   const Node *const *nodes;

@@ -7,25 +7,25 @@
 enum {
   TRAIT_LOGICAL = 1,    // gives true or false
   TRAIT_STRICT = 2,     // NaN in the result can be a mistake: see op_explain
-  TRAIT_REGISTERS = 4,  // sweeps do it without leaving the vector registers
+  TRAIT_CHEAP = 4,      // an element takes a few instructions
   TRAIT_COMMUTES = 8,   // its first two arguments can change places
   TRAIT_STEP = 16,      // its derivative is 0 wherever it has one
   TRAIT_SCRATCH = 32,   // its kernel needs scratch space
   TRAIT_EXPENSIVE = 64, // an element takes about a microsecond
-  TRAITS_TEST = TRAIT_LOGICAL | TRAIT_STRICT | TRAIT_REGISTERS | TRAIT_STEP,
-  TRAITS_SYMMETRIC = TRAIT_REGISTERS | TRAIT_COMMUTES,
+  TRAITS_TEST = TRAIT_LOGICAL | TRAIT_STRICT | TRAIT_CHEAP | TRAIT_STEP,
+  TRAITS_SYMMETRIC = TRAIT_CHEAP | TRAIT_COMMUTES,
 };
 
 // clang-format off
 #define ELEMENTWISE_OPS(X) \
   X(ADD, 2, TRAITS_SYMMETRIC, a + b, NULL, NULL) \
-  X(SUBTRACT, 2, TRAIT_REGISTERS, a - b, NULL, NULL) \
+  X(SUBTRACT, 2, TRAIT_CHEAP, a - b, NULL, NULL) \
   X(MULTIPLY, 2, TRAITS_SYMMETRIC, a * b, NULL, NULL) \
-  X(DIVIDE, 2, TRAIT_REGISTERS, a / b, NULL, NULL) \
+  X(DIVIDE, 2, TRAIT_CHEAP, a / b, NULL, NULL) \
   X(POWER, 2, 0, b == 2 ? a * a : pow(a, b), NULL, NULL) \
   X(MODULO, 2, 0, floored_remainder(a, b), NULL, NULL) \
-  X(NEGATE, 1, TRAIT_REGISTERS, -a, NULL, NULL) \
-  X(SQUARE, 1, TRAIT_REGISTERS, a * a, NULL, NULL) \
+  X(NEGATE, 1, TRAIT_CHEAP, -a, NULL, NULL) \
+  X(SQUARE, 1, TRAIT_CHEAP, a * a, NULL, NULL) \
   X(MULTIPLY_ADD, 3, TRAITS_SYMMETRIC, a * b + c, NULL, NULL) \
   X(LESS, 2, TRAITS_TEST, truth(a < b, a, b), NULL, NULL) \
   X(LESS_EQUAL, 2, TRAITS_TEST, truth(a <= b, a, b), NULL, NULL) \
@@ -35,11 +35,11 @@ enum {
   X(NOT_EQUAL, 2, TRAITS_TEST | TRAIT_COMMUTES, truth(a != b, a, b), NULL, NULL) \
   X(AND, 2, TRAITS_TEST | TRAIT_COMMUTES, truth((a != 0) & (b != 0), a, b), NULL, NULL) \
   X(OR, 2, TRAITS_TEST | TRAIT_COMMUTES, truth((a != 0) | (b != 0), a, b), NULL, NULL) \
-  X(CLAMP, 3, TRAIT_REGISTERS, a < b ? b : a > c ? c : a, NULL, NULL) /* b <= c, neither NaN */ \
-  X(REQUIRE, 2, TRAIT_STRICT | TRAIT_REGISTERS, b == 1 ? a : NAN, NULL, NULL) \
+  X(CLAMP, 3, TRAIT_CHEAP, a < b ? b : a > c ? c : a, NULL, NULL) /* b <= c, neither NaN */ \
+  X(REQUIRE, 2, TRAIT_STRICT | TRAIT_CHEAP, b == 1 ? a : NAN, NULL, NULL) \
   X(POSITION, 2, TRAIT_STRICT | TRAIT_STEP, a >= 1 && a <= b && a == floor(a) ? a - 1 : NAN, \
     NULL, NULL) \
-  X(SELECT, 3, TRAIT_STRICT | TRAIT_REGISTERS, isnan(a) ? a : a != 0 ? b : c, \
+  X(SELECT, 3, TRAIT_STRICT | TRAIT_CHEAP, isnan(a) ? a : a != 0 ? b : c, \
     "ifelse(test, yes, no)", \
     "By element, `yes` where the test is true and `no` elsewhere.\n" \
     "Example: ifelse([1, 5] > 2, 10, 0)") \
@@ -51,7 +51,7 @@ enum {
     "Whether each element is NaN, as a missing number is.\nExample: is_nan([1, 0 / 0])") \
   X(IS_FINITE, 1, TRAIT_LOGICAL | TRAIT_STEP, isfinite(a) != 0, "is_finite(x)", \
     "Whether each element is neither NaN nor infinite.\nExample: is_finite([1, inf])") \
-  X(ABS, 1, TRAIT_REGISTERS, fabs(a), "abs(x)", "The absolute value.\nExample: abs(-2)") \
+  X(ABS, 1, TRAIT_CHEAP, fabs(a), "abs(x)", "The absolute value.\nExample: abs(-2)") \
   X(SIGN, 1, TRAIT_STEP, a > 0 ? 1 : a < 0 ? -1 : a, "sign(x)", \
     "-1, 0 or 1, as x is negative, zero or positive.\nExample: sign([-3, 0, 2])") \
   X(FLOOR, 1, TRAIT_STEP, floor(a), "floor(x)", \
@@ -62,7 +62,7 @@ enum {
   X(ROUND, 2, TRAIT_STEP, round_to_digits(a, b), "round(x, digits = 0)", \
     "Rounds to a number of decimal places; a tie goes to the even digit.\n" \
     "Example: round(pi, 2)") \
-  X(SQRT, 1, TRAIT_REGISTERS, sqrt(a), "sqrt(x)", "The square root.\nExample: sqrt(2)") \
+  X(SQRT, 1, TRAIT_CHEAP, sqrt(a), "sqrt(x)", "The square root.\nExample: sqrt(2)") \
   X(EXP, 1, 0, exp(a), "exp(x)", "The exponential function.\nExample: exp(1)") \
   X(EXPM1, 1, 0, expm1(a), "expm1(x)", \
     "exp(x) - 1, accurate for small x.\nExample: expm1(1e-10)") \

@@ -2,8 +2,8 @@
 #include "tree/plan.h"
 
 // Rough times in nanoseconds for one element in all lanes. They only decide whether threads pay.
-static const double COST_IN_REGISTERS = 0.2;
-static const double COST_IN_MEMORY = 8;
+static const double COST_CHEAP = 0.25;
+static const double COST_USUAL = 8;
 static const double COST_EXPENSIVE = 2000;
 static const double USUAL_ITERATIONS = 6;
 
@@ -141,13 +141,12 @@ static bool schedule(Planner *planner, const Node *loop, Nodes *order) {
 static double cost_of(const Node *node) {
   unsigned traits = op_info(node->op)->traits;
   if (node->op == OP_POWER_SUMS) return COST_EXPENSIVE * (double)node->length;
-  if (node->op == OP_CONCAT || traits & TRAIT_REGISTERS)
-    return COST_IN_REGISTERS * (double)node_extent(node);
+  if (node->op == OP_CONCAT || traits & TRAIT_CHEAP) return COST_CHEAP * (double)node_extent(node);
   if (traits & TRAIT_EXPENSIVE && !node_is_draw_of_one_law(node))
     return COST_EXPENSIVE * (double)node->length;
   size_t touched =
       joins_sweep(node) ? node->length : size_max(node->length, node->arguments[0]->length);
-  return COST_IN_MEMORY * (double)touched;
+  return COST_USUAL * (double)touched;
 }
 
 static void reserve_lane_room(Plan *plan, const Node *node) {

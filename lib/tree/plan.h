@@ -1,8 +1,8 @@
 // How a tree is evaluated over blocks of seed rows, one row to a lane.
 //
 // Within a block, element i of a node is one vector register's worth of memory. The steps run on a
-// batch of blocks at a time. Element-wise nodes of one length, and the reductions of them, fuse
-// into a sweep: a short program that works on a tile of elements held in registers.
+// batch of blocks at a time. Element-wise nodes of one length, and the reductions of them, make up
+// a sweep: a list of passes, which run tile by tile so that their temporaries stay in the L1 cache.
 #pragma once
 
 #include "tree/graph.h"
@@ -13,6 +13,7 @@ typedef enum Area {
   AREA_STORED,  // what depends on seeds alone; a block per block of rows, kept with the program
   AREA_SCRATCH, // a block per block of the batch
   AREA_TILE,    // a sweep's temporaries
+  AREA_UNITS,   // the numbers 1, -1 and -0, which turn other arithmetic into a multiply-add
   AREA_COUNT,
 } Area;
 
@@ -22,33 +23,62 @@ typedef struct Place {
   size_t offset;
 } Place;
 
-// The elements in a full tile. With two operands and a few constants, they fit in 16 registers.
-enum { TILE_LENGTH = 10 };
+enum { UNIT_ONE, UNIT_MINUS_ONE, UNIT_MINUS_ZERO, UNIT_COUNT };
 
-// Where a sweep finds element k of the tile that starts at i: offset + i * advance + k * stride.
+// Where a pass finds the elements of a tile. A stride of 0 means one value for the whole tile.
 typedef struct Port {
-  size_t offset, advance, stride;
-  Area area;
+  Area area; // AREA_NONE if the port is not used
+  bool is_vector;
+  size_t offset, stride;
 } Port;
 
-// Beyond the operations, the forms that have the accumulator as their last argument.
-enum { CODE_SUBTRACT_FROM = OP_COUNT, CODE_DIVIDE_INTO, CODE_ADD_PRODUCT, CODE_IN_MEMORY };
+// A chain is a pass of three links, which never leave the registers: a * b + c, then perhaps a
+// clamp or a comparison, then perhaps some sums. Any other pass does its node's operation alone.
+typedef enum Head {
+  HEAD_AFFINE,  // a and c are the same throughout a tile
+  HEAD_SCALED,  // a is
+  HEAD_PRODUCT, // c is
+  HEAD_GENERAL,
+} Head;
 
-// accumulator = code(accumulator, operands). With CODE_IN_MEMORY, target = op(operands) instead.
-typedef struct Instruction {
-  int code;
-  bool load, store;
-  bool uniform; // each operand is the same throughout a tile
-  Port source, target, operands[OP_MAX_ELEMENTWISE_ARGUMENTS];
-  const Node *node;
-  size_t inverter; // for a draw from one law
-} Instruction;
+typedef enum Middle {
+  MIDDLE_NONE,
+  MIDDLE_CLAMP,
+  MIDDLE_LESS, // and the next three, in the order of the operations
+  MIDDLE_LESS_EQUAL,
+  MIDDLE_GREATER,
+  MIDDLE_GREATER_EQUAL,
+} Middle;
+
+typedef enum Tail {
+  TAIL_NONE,
+  TAIL_SUM,
+  TAIL_SQUARES,  // the sum and the sum of squares
+  TAIL_VARIANCE, // the sum and the variance
+} Tail;
+
+// A chain sums into this many partial sums in turn, and keeps them from one tile to the next. Its
+// result is thus the same whatever the length of a tile, which is a multiple of this.
+enum { PARTIAL_SUMS = 4, KEPT_VECTORS = 2 * PARTIAL_SUMS + 1 };
+
+typedef struct Pass {
+  const Node *node; // NULL for a chain
+  Port operands[OP_MAX_ELEMENTWISE_ARGUMENTS];
+  Port target; // of the node, or of the chain's head
+  size_t inverter;
+  // Of a chain only.
+  Head head;
+  Middle middle;
+  Tail tail;
+  Port limits[2], middle_target;
+  Port kept, sum, second_moment;
+} Pass;
 
 typedef struct Sweep {
-  const Instruction *instructions;
+  const Pass *passes;
   size_t count;
-  size_t length;
-  bool across_blocks; // single numbers: a tile is one element of each of several blocks
+  size_t length, tile_length;
+  bool across_blocks; // for short vectors, a tile is the same element of several blocks
 } Sweep;
 
 typedef struct Step {

@@ -3,7 +3,7 @@
 
 #include "tree/kernels.h"
 
-enum { PARTIAL_SUMS = 8, PAIRWISE_LEAF = 256 };
+enum { SUMS_AT_ONCE = 8, PAIRWISE_LEAF = 256 };
 
 // The sum of (x - centre), or of its square. Summing in pairs keeps the error near log(n) ulps.
 static double sum_about(const double *x, size_t length, double centre, bool squared) {
@@ -12,13 +12,13 @@ static double sum_about(const double *x, size_t length, double centre, bool squa
     return sum_about(x, half, centre, squared) +
            sum_about(x + half, length - half, centre, squared);
   }
-  double partial[PARTIAL_SUMS] = {0};
-  size_t whole = length - length % PARTIAL_SUMS;
-  for (size_t i = 0; i < whole; i += PARTIAL_SUMS)
-    for (size_t k = 0; k < PARTIAL_SUMS; k++)
+  double partial[SUMS_AT_ONCE] = {0};
+  size_t whole = length - length % SUMS_AT_ONCE;
+  for (size_t i = 0; i < whole; i += SUMS_AT_ONCE)
+    for (size_t k = 0; k < SUMS_AT_ONCE; k++)
       partial[k] += (x[i + k] - centre) * (squared ? x[i + k] - centre : 1);
   double total = 0;
-  for (size_t k = 0; whole > 0 && k < PARTIAL_SUMS; k++) total += partial[k];
+  for (size_t k = 0; whole > 0 && k < SUMS_AT_ONCE; k++) total += partial[k];
   for (size_t i = whole; i < length; i++) total += (x[i] - centre) * (squared ? x[i] - centre : 1);
   return total;
 }

@@ -144,6 +144,46 @@ static Rewrite rewrite_histogram(Graph *graph, const Node *const *arguments, siz
                                  graph_concat(graph, below, bins)));
 }
 
+// x as scale * z + shift, where only z is a vector. A missing scale or shift is NULL.
+typedef struct Affine {
+  const Node *scale, *z, *shift;
+} Affine;
+
+static Affine affine_parts(const Node *x) {
+  Affine parts = {0};
+  if (x->op != OP_ADD && x->op != OP_MULTIPLY && x->op != OP_MULTIPLY_ADD) return parts;
+  for (size_t k = 0; k < x->argument_count; k++) {
+    const Node *argument = x->arguments[k];
+    if (argument->length == 1)
+      *(x->op == OP_ADD || k == 2 ? &parts.shift : &parts.scale) = argument;
+    else if (parts.z || k == 2)
+      return (Affine){0};
+    else
+      parts.z = argument;
+  }
+  return parts;
+}
+
+// The moments of an affine function of seeds follow from those of the seeds, which are stored.
+static Rewrite rewrite_moment(Graph *graph, Op op, const Node *x) {
+  const size_t deepest = 4;
+  const Node *base = x;
+  for (size_t depth = 0; base && base->depends != ON_SEEDS; depth++)
+    base = depth < deepest ? affine_parts(base).z : NULL;
+  if (!base || base == x) return NO_REWRITE;
+  Affine parts = affine_parts(x);
+  const Node *moment = graph_unary(graph, op, parts.z);
+  if (parts.scale)
+    moment = graph_binary(graph, OP_MULTIPLY,
+                          op == OP_SUM ? parts.scale : graph_unary(graph, OP_SQUARE, parts.scale),
+                          moment);
+  if (!parts.shift) return rewrite_to(moment);
+  // A variance keeps 0 times the shift, so that it is NaN when that is not finite.
+  const Node *weight = graph_number(graph, op == OP_SUM ? (double)x->length : 0);
+  return rewrite_to(
+      graph_binary(graph, OP_ADD, moment, graph_binary(graph, OP_MULTIPLY, weight, parts.shift)));
+}
+
 static Rewrite rewrite_slice(Graph *graph, const Node *x, size_t offset, size_t length) {
   if (length == x->length) return rewrite_to(x);
   if (x->op == OP_CONSTANT) return rewrite_to(graph_constant(graph, x->constant + offset, length));
@@ -185,7 +225,8 @@ static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t
   case OP_LESS_EQUAL:
   case OP_GREATER:
   case OP_GREATER_EQUAL: return rewrite_comparison(graph, op, x, y);
-  case OP_SUM:
+  case OP_SUM: return x->length == 1 ? rewrite_to(x) : rewrite_moment(graph, op, x);
+  case OP_VARIANCE: return rewrite_moment(graph, op, x);
   case OP_PRODUCT:
   case OP_MIN:
   case OP_MAX: return x->length == 1 ? rewrite_to(x) : NO_REWRITE;

@@ -5,6 +5,38 @@
 
 static void run_steps(const Step *step, const Batch *batch);
 
+static void run_tile(Tile *tile) {
+  const Batch *batch = tile->batch;
+  tile->areas[AREA_STORED] =
+      batch->areas[AREA_STORED] + tile->block * batch->block_sizes[AREA_STORED];
+  tile->areas[AREA_SCRATCH] =
+      batch->areas[AREA_SCRATCH] + tile->block * batch->block_sizes[AREA_SCRATCH];
+  const Pass *end = tile->sweep->passes + tile->sweep->count;
+  for (const Pass *pass = tile->sweep->passes; pass < end; pass++)
+    (pass->node ? PER_SET(run_alone) : PER_SET(run_chain))(pass, tile);
+}
+
+static void run_sweep(const Sweep *sweep, const Batch *batch) {
+  const Vector units[UNIT_COUNT] = {[UNIT_ONE] = vector_splat(1),
+                                    [UNIT_MINUS_ONE] = vector_splat(-1),
+                                    [UNIT_MINUS_ZERO] = vector_splat(-0.0)};
+  Tile tile = {.areas = {[AREA_SHARED] = batch->areas[AREA_SHARED],
+                         [AREA_TILE] = batch->areas[AREA_TILE],
+                         [AREA_UNITS] = (const double *)units},
+               .sweep = sweep,
+               .batch = batch};
+  size_t blocks_at_once = sweep->across_blocks ? sweep->tile_length : 1;
+  size_t elements_at_once = sweep->across_blocks ? 1 : sweep->tile_length;
+  for (tile.block = 0; tile.block < batch->block_count; tile.block += blocks_at_once)
+    for (tile.element = 0; tile.element < sweep->length; tile.element += elements_at_once) {
+      size_t left =
+          sweep->across_blocks ? batch->block_count - tile.block : sweep->length - tile.element;
+      tile.length = size_min(sweep->tile_length, left);
+      if (tile.element > 0 && control_stopped(batch->control)) return;
+      run_tile(&tile);
+    }
+}
+
 static Vector *vectors(const Batch *batch, size_t block, const Node *node) {
   return (Vector *)batch_address(batch, block, node);
 }
@@ -51,12 +83,11 @@ static void run_loop(const Step *step, const Batch *batch) {
 static void run_steps(const Step *step, const Batch *batch) {
   for (; step && !control_stopped(batch->control); step = step->next) {
     if (!step->node)
-      PER_SET(run_sweep)(&step->sweep, batch);
+      run_sweep(&step->sweep, batch);
     else if (step->node->op == OP_LOOP)
       run_loop(step, batch);
     else
-      for (size_t block = 0; block < batch->block_count; block++)
-        PER_SET(run_whole)(step->node, batch, block);
+      PER_SET(run_whole)(step->node, batch);
   }
 }
 
@@ -75,7 +106,7 @@ static bool deliver(const Batch *batch, const Delivery *delivery) {
   for (size_t k = 0; k < delivery->count; k++) {
     const Node *node = delivery->nodes[k];
     const double *first = batch_address(batch, 0, node);
-    size_t block_size = batch->block_sizes[batch->plan->places[node->id].area];
+    size_t block_size = batch_block_size(batch, node);
     for (size_t i = 0; i < node->length; i++, column += delivery->stride)
       for (size_t block = 0; block < blocks; block++) {
         Vector x = vector_load(first + block * block_size + i * LANES);

@@ -64,12 +64,18 @@ INLINE Vector vector_greatest(Vector a, Vector b) { return vector_blend(a > b, a
 INLINE Vector vector_sqrt(Vector x) { return (Vector){sqrt(x[0]), sqrt(x[1])}; }
 #endif
 
+// `vector_add_aside` is an addition, done where there are fused multipliers by one of those, since
+// sums and clamps would otherwise queue for the same adders. The compiler must not know `one`.
 #if defined(LANES_AVX512) || defined(LANES_AVX2)
 INLINE Vector vector_multiply_add(Vector a, Vector b, Vector c) {
   return INTRINSIC(fmadd)(a, b, c);
 }
+INLINE Vector vector_add_aside(Vector a, Vector b, Vector one) {
+  return vector_multiply_add(a, one, b);
+}
 #else
 INLINE Vector vector_multiply_add(Vector a, Vector b, Vector c) { return a * b + c; }
+INLINE Vector vector_add_aside(Vector a, Vector b, Vector one) { return (void)one, a + b; }
 #endif
 
 // 1 where the test of a and b holds and 0 where it does not, but NaN where either is NaN.
@@ -84,23 +90,39 @@ INLINE Vector vector_multiply_add(Vector a, Vector b, Vector c) { return a * b +
 // NOLINTEND(bugprone-macro-parentheses)
 #endif
 
-// Where a sweep stands.
-typedef struct Cursor {
-  double *areas[AREA_COUNT]; // each at the current block
-  size_t first_row;          // of that block
+INLINE Vector is_less(Vector a, Vector b) { return VECTOR_TEST(a, b, <, _CMP_LT_OQ); }
+INLINE Vector is_at_most(Vector a, Vector b) { return VECTOR_TEST(a, b, <=, _CMP_LE_OQ); }
+INLINE Vector is_equal(Vector a, Vector b) { return VECTOR_TEST(a, b, ==, _CMP_EQ_OQ); }
+INLINE Vector is_unequal(Vector a, Vector b) { return VECTOR_TEST(a, b, !=, _CMP_NEQ_OQ); }
+
+// Where a sweep stands: at a tile of `length` that starts at this element of this block.
+typedef struct Tile {
+  const double *areas[AREA_COUNT]; // each at that block
+  size_t block, element, length;
   const Sweep *sweep;
   const Batch *batch;
-} Cursor;
+} Tile;
 
-INLINE double *port_address(const Port *port, const Cursor *cursor, size_t i) {
-  return cursor->areas[port->area] + port->offset + i * port->advance;
+// One operand or result of a pass, for one tile.
+typedef struct Strand {
+  double *at;
+  size_t stride;
+} Strand;
+
+INLINE Strand strand(const Port *port, const Tile *tile) {
+  size_t offset = port->offset + (port->is_vector ? tile->element * LANES : 0);
+  return (Strand){(double *)tile->areas[port->area] + offset, port->stride};
 }
 
-void PER_SET(run_sweep)(const Sweep *sweep, const Batch *batch);
+INLINE Vector strand_get(Strand x, size_t k) { return vector_load(x.at + k * x.stride); }
+INLINE void strand_set(Strand x, size_t k, Vector value) {
+  vector_store(x.at + k * x.stride, value);
+}
 
-// Carries out a CODE_IN_MEMORY instruction on `count` elements from i on.
-void PER_SET(run_in_memory)(const Instruction *instruction, const Cursor *cursor, size_t i,
-                            size_t count);
+void PER_SET(run_chain)(const Pass *chain, const Tile *tile);
 
-// Computes a node that works on whole vectors, for one block.
-void PER_SET(run_whole)(const Node *node, const Batch *batch, size_t block);
+// Runs a pass that is not a chain.
+void PER_SET(run_alone)(const Pass *pass, const Tile *tile);
+
+// Computes a node that works on whole vectors.
+void PER_SET(run_whole)(const Node *node, const Batch *batch);

@@ -49,12 +49,18 @@ static void run_each_lane(const Work *work) {
   }
 }
 
-static void concatenate(const Work *work) {
-  Vector *out = work->out;
-  for (size_t k = 0; k < work->node->argument_count; k++) {
-    Input part = input(work, k);
-    size_t length = work->node->arguments[k]->length;
-    for (size_t i = 0; i < length; i++) *out++ = element(part, i);
+// The parts are mostly single numbers, so each goes through all the blocks in one loop.
+static void concatenate(const Node *node, const Batch *batch) {
+  double *out = batch_address(batch, 0, node);
+  size_t out_step = batch_block_size(batch, node);
+  size_t blocks = batch->block_count;
+  for (size_t k = 0; k < node->argument_count; k++) {
+    Input part = input(&(Work){.node = node, .batch = batch}, k);
+    size_t part_step = part.shared ? 0 : batch_block_size(batch, node->arguments[k]);
+    for (size_t i = 0, length = node->arguments[k]->length; i < length; i++, out += LANES)
+      for (size_t block = 0; block < blocks; block++)
+        vector_store(out + block * out_step,
+                     element((Input){part.data + block * part_step, part.shared}, i));
   }
 }
 
@@ -110,7 +116,8 @@ static void spoil_unordered_lanes(const Work *work) {
 static void sort(const Work *work) {
   size_t n = work->node->length;
   Vector *x = work->out;
-  concatenate(work);
+  Input unsorted = input(work, 0);
+  for (size_t i = 0; i < n; i++) x[i] = element(unsorted, i);
   size_t top = 1;
   while (2 * top < n) top *= 2;
   for (size_t p = top; p > 0 && !control_stopped(work->batch->control); p /= 2)
@@ -139,17 +146,25 @@ static void rank(const Work *work) {
   spoil_unordered_lanes(work);
 }
 
-void PER_SET(run_whole)(const Node *node, const Batch *batch, size_t block) {
-  Work work = {node, batch, block, (Vector *)batch_address(batch, block, node)};
+typedef void BlockKernel(const Work *work);
+
+static BlockKernel *kernel_for(const Node *node) {
   switch (node->op) {
-  case OP_CONCAT: concatenate(&work); break;
-  case OP_GATHER: gather(&work); break;
-  case OP_CUMSUM: accumulate(&work); break;
-  case OP_MATRIX_PRODUCT: multiply_matrices(&work); break;
-  case OP_SORT: sort(&work); break;
-  case OP_RANK:
-    (node->length <= LONGEST_RANKED_BY_PAIRS * LANES / 8 ? rank : run_each_lane)(&work);
-    break;
-  default: run_each_lane(&work);
+  case OP_GATHER: return gather;
+  case OP_CUMSUM: return accumulate;
+  case OP_MATRIX_PRODUCT: return multiply_matrices;
+  case OP_SORT: return sort;
+  case OP_RANK: return node->length <= LONGEST_RANKED_BY_PAIRS * LANES / 8 ? rank : run_each_lane;
+  default: return run_each_lane;
   }
+}
+
+void PER_SET(run_whole)(const Node *node, const Batch *batch) {
+  if (node->op == OP_CONCAT) {
+    concatenate(node, batch);
+    return;
+  }
+  BlockKernel *kernel = kernel_for(node);
+  for (size_t block = 0; block < batch->block_count; block++)
+    kernel(&(Work){node, batch, block, (Vector *)batch_address(batch, block, node)});
 }
