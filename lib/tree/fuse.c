@@ -4,7 +4,7 @@
 
 enum {
   SHORTEST_ALONG = 8,          // a shorter vector is swept across the blocks, unless it is reduced
-  TEMPORARY_BYTES = 16 * 1024, // for all of a sweep's temporaries
+  TEMPORARY_BYTES = 28 * 1024, // for all of a sweep's temporaries
   SHORTEST_TILE = 16,
   LONGEST_TILE = 256,
 };
@@ -45,12 +45,12 @@ static Port placed_port(const Fuser *fuser, const Node *node) {
   Place place = plan->places[node->id];
   size_t along = node->length > 1 ? plan->lanes : 0;
   size_t across = place.area == AREA_SHARED ? 0 : plan->sizes[place.area];
-  return (Port){place.area, node->length > 1, place.offset,
+  return (Port){base_of(place.area, node->length > 1), place.offset,
                 fuser->sweep->across_blocks ? across : along};
 }
 
 static Port unit_port(const Fuser *fuser, size_t unit) {
-  return (Port){AREA_UNITS, false, unit * fuser->plan->lanes, 0};
+  return (Port){base_of(AREA_UNITS, false), unit * fuser->plan->lanes, 0};
 }
 
 static void add_member(Fuser *fuser, const Node *node, bool from_outside) {
@@ -81,13 +81,15 @@ static bool add_members(Fuser *fuser, const Node *const *nodes, size_t count) {
 
 // ---- Temporaries -------------------------------------------------------------------------------
 
+static bool is_temporary(const Port *port) { return port->base == base_of(AREA_TILE, false); }
+
 // Where a computed member goes, if anything is still to read it. Until the tile's length is known,
 // a temporary's offset is its slot.
 static Port target_of(Fuser *fuser, Member *member) {
-  if (member->port.area == AREA_NONE && member->reads_left > 0) {
+  if (member->port.base == NO_BASE && member->reads_left > 0) {
     size_t slot =
         fuser->free_count > 0 ? fuser->free_slots[--fuser->free_count] : fuser->slot_count++;
-    member->port = (Port){AREA_TILE, false, slot, fuser->plan->lanes};
+    member->port = (Port){base_of(AREA_TILE, false), slot, fuser->plan->lanes};
   }
   return member->port;
 }
@@ -99,7 +101,7 @@ static Member *take(Fuser *fuser, Member *member) {
   member->done = true;
   for (size_t k = 0; k < member->node->argument_count; k++) {
     Member *source = member_of(fuser, member->node->arguments[k]);
-    if (--source->reads_left == 0 && source->port.area == AREA_TILE)
+    if (--source->reads_left == 0 && is_temporary(&source->port))
       fuser->free_slots[fuser->free_count++] = source->port.offset;
   }
   return member;
@@ -129,12 +131,38 @@ static bool as_multiply_add(const Fuser *fuser, const Node *node, Port *terms) {
   default: return false;
   }
   if (terms[1].stride == 0 && terms[0].stride != 0) terms[0] = y, terms[1] = x;
-  return true;
+  return terms[1].stride != 0;
+}
+
+static Head head_for(const Port *terms) {
+  if (terms[2].stride == 0) return terms[0].stride == 0 ? HEAD_AFFINE : HEAD_PRODUCT;
+  return terms[0].stride == 0 ? HEAD_SCALED : HEAD_GENERAL;
+}
+
+// An affine value that is only ever added to a multiple of another vector, as a regression's mean
+// is to its noise, need not be stored. Gives the member at the head of the chain.
+static Member *nest(Fuser *fuser, Member *inner, Pass *chain) {
+  Member *outer =
+      inner->reader_count == 1 && !is_placed(fuser, inner->node) ? inner->readers[0] : NULL;
+  Port terms[3];
+  if (chain->head != HEAD_AFFINE || !outer || outer->node->op != OP_MULTIPLY_ADD ||
+      outer->node->arguments[2] != inner->node ||
+      !member_of(fuser, outer->node->arguments[0])->done ||
+      !member_of(fuser, outer->node->arguments[1])->done ||
+      !as_multiply_add(fuser, outer->node, terms) || terms[0].stride != 0)
+    return inner;
+  chain->head = HEAD_NESTED;
+  for (size_t k = 0; k < 2; k++) {
+    chain->operands[3 + k] = chain->operands[k];
+    chain->operands[k] = terms[k];
+  }
+  take(fuser, inner);
+  return outer;
 }
 
 static bool is_same_throughout(const Fuser *fuser, const Node *node) {
   const Member *member = member_of(fuser, node);
-  return member->done && member->port.area != AREA_NONE && member->port.stride == 0;
+  return member->done && member->port.base != NO_BASE && member->port.stride == 0;
 }
 
 // How `reader` can follow `value` in a chain, with the bounds or the threshold that it needs.
@@ -179,15 +207,12 @@ static void add_tail(Fuser *fuser, const Member *value, Pass *chain) {
   if (sum) chain->sum = sum->port;
   if (second) chain->second_moment = second->port;
   if (chain->tail != TAIL_NONE)
-    chain->kept =
-        (Port){AREA_TILE, false, fuser->kept_count++ * KEPT_VECTORS * fuser->plan->lanes, 0};
+    chain->kept = (Port){base_of(AREA_TILE, false),
+                         fuser->kept_count++ * KEPT_VECTORS * fuser->plan->lanes, 0};
 }
 
 // `head` is NULL if the chain starts from `value` as it is. A `middle` of NULL is looked for.
 static void complete_chain(Fuser *fuser, Member *head, Member *value, Member *middle, Pass *chain) {
-  bool same_scale = chain->operands[0].stride == 0;
-  chain->head = chain->operands[2].stride == 0 ? (same_scale ? HEAD_AFFINE : HEAD_PRODUCT)
-                                               : (same_scale ? HEAD_SCALED : HEAD_GENERAL);
   for (size_t k = 0; head && !middle && k < head->reader_count; k++) {
     if (!head->readers[k]->done)
       chain->middle = as_middle(fuser, head->readers[k]->node, head->node, chain->limits);
@@ -211,6 +236,7 @@ static bool chain_from_memory(Fuser *fuser, Member *member, Pass *chain) {
   if (chain->middle == MIDDLE_NONE && node->op != OP_SUM && node->op != OP_VARIANCE &&
       !(node->op == OP_SQUARE && only_sum_of(fuser, member) && !waiting_reader(value, OP_VARIANCE)))
     return false;
+  chain->head = HEAD_AFFINE;
   chain->operands[0] = unit_port(fuser, UNIT_ONE);
   chain->operands[1] = value->port;
   chain->operands[2] = unit_port(fuser, UNIT_MINUS_ZERO);
@@ -220,9 +246,12 @@ static bool chain_from_memory(Fuser *fuser, Member *member, Pass *chain) {
 
 static bool compile(Fuser *fuser, Member *member, Pass *pass) {
   const Node *node = member->node;
-  if (chain_from_memory(fuser, member, pass)) return true;
-  if (as_multiply_add(fuser, node, pass->operands)) {
-    complete_chain(fuser, member, member, NULL, pass);
+  bool chains = !fuser->sweep->across_blocks;
+  if (chains && chain_from_memory(fuser, member, pass)) return true;
+  if (chains && as_multiply_add(fuser, node, pass->operands)) {
+    pass->head = head_for(pass->operands);
+    Member *head = nest(fuser, member, pass);
+    complete_chain(fuser, head, head, NULL, pass);
     return true;
   }
   pass->node = node;
@@ -248,10 +277,11 @@ static void lay_out_tiles(const Fuser *fuser, Pass *passes) {
   size_t slot_size = sweep->tile_length * plan->lanes;
   plan->sizes[AREA_TILE] = size_max(plan->sizes[AREA_TILE], first + fuser->slot_count * slot_size);
   for (Pass *pass = passes; pass < passes + sweep->count; pass++) {
-    Port *ports[] = {&pass->operands[0], &pass->operands[1], &pass->operands[2],
-                     &pass->operands[3], &pass->target,      &pass->middle_target};
+    Port *ports[] = {&pass->operands[0],  &pass->operands[1], &pass->operands[2],
+                     &pass->operands[3],  &pass->operands[4], &pass->target,
+                     &pass->middle_target};
     for (size_t k = 0; k < COUNT_OF(ports); k++)
-      if (ports[k]->area == AREA_TILE) ports[k]->offset = first + ports[k]->offset * slot_size;
+      if (is_temporary(ports[k])) ports[k]->offset = first + ports[k]->offset * slot_size;
   }
 }
 

@@ -25,10 +25,15 @@ typedef struct Place {
 
 enum { UNIT_ONE, UNIT_MINUS_ONE, UNIT_MINUS_ZERO, UNIT_COUNT };
 
+// A tile has two bases in each area: one for single numbers, and one that moves through vectors.
+enum { NO_BASE, BASE_COUNT = 2 * AREA_COUNT };
+static inline unsigned base_of(Area area, bool moves) {
+  return area == AREA_NONE ? NO_BASE : 2 * area + moves;
+}
+
 // Where a pass finds the elements of a tile. A stride of 0 means one value for the whole tile.
 typedef struct Port {
-  Area area; // AREA_NONE if the port is not used
-  bool is_vector;
+  unsigned base;
   size_t offset, stride;
 } Port;
 
@@ -39,6 +44,7 @@ typedef enum Head {
   HEAD_SCALED,  // a is
   HEAD_PRODUCT, // c is
   HEAD_GENERAL,
+  HEAD_NESTED, // a * b + (d * e + c), where a, c and d are
 } Head;
 
 typedef enum Middle {
@@ -61,9 +67,11 @@ typedef enum Tail {
 // result is thus the same whatever the length of a tile, which is a multiple of this.
 enum { PARTIAL_SUMS = 4, KEPT_VECTORS = 2 * PARTIAL_SUMS + 1 };
 
+enum { PASS_OPERANDS = 5 };
+
 typedef struct Pass {
   const Node *node; // NULL for a chain
-  Port operands[OP_MAX_ELEMENTWISE_ARGUMENTS];
+  Port operands[PASS_OPERANDS];
   Port target; // of the node, or of the chain's head
   size_t inverter;
   // Of a chain only.
@@ -78,7 +86,8 @@ typedef struct Sweep {
   const Pass *passes;
   size_t count;
   size_t length, tile_length;
-  bool across_blocks; // for short vectors, a tile is the same element of several blocks
+  bool across_blocks; // for short vectors: a tile is one element of several blocks, and no pass is
+                      // a chain
 } Sweep;
 
 typedef struct Step {

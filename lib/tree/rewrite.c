@@ -33,6 +33,13 @@ static Rewrite rewrite_add(Graph *graph, const Node *x, const Node *y, size_t le
   return NO_REWRITE;
 }
 
+// Adding the negative is the same to the last bit, and other rules know sums.
+static Rewrite rewrite_subtract(Graph *graph, const Node *x, const Node *y) {
+  if (node_is_number(y, 0)) return rewrite_to(x);
+  if (x->length == 1 || y->length > 1) return NO_REWRITE;
+  return rewrite_to(graph_binary(graph, OP_ADD, x, graph_unary(graph, OP_NEGATE, y)));
+}
+
 static Rewrite rewrite_multiply(Graph *graph, const Node *x, const Node *y) {
   if (node_is_number(x, 1)) return rewrite_to(y);
   if (node_is_number(y, 1)) return rewrite_to(x);
@@ -214,7 +221,7 @@ static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t
   const Node *y = arguments[count > 1];
   switch (op) {
   case OP_ADD: return rewrite_add(graph, x, y, length);
-  case OP_SUBTRACT: return node_is_number(y, 0) ? rewrite_to(x) : NO_REWRITE;
+  case OP_SUBTRACT: return rewrite_subtract(graph, x, y);
   case OP_MULTIPLY: return rewrite_multiply(graph, x, y);
   case OP_DIVIDE:
   case OP_REQUIRE: return node_is_number(y, 1) ? rewrite_to(x) : NO_REWRITE;

@@ -88,6 +88,13 @@ static bool run_formula(const Pass *pass, const Tile *tile) {
   Strand target = strand(&pass->target, tile);
   size_t length = tile->length;
   switch (pass->node->op) {
+  case OP_ADD: MAP(a + b);
+  case OP_SUBTRACT: MAP(a - b);
+  case OP_NEGATE: MAP(-a);
+  case OP_SQUARE:
+  case OP_MULTIPLY: MAP(a * b);
+  case OP_MULTIPLY_ADD: MAP(vector_multiply_add(a, b, c));
+  case OP_CLAMP: MAP(vector_least(c, vector_greatest(b, a)));
   case OP_DIVIDE: MAP(a / b);
   case OP_ABS: MAP(absolute(a));
   case OP_SQRT: MAP(vector_sqrt(a));

@@ -2,7 +2,7 @@
 // constants wherever these functions are inlined.
 #include "tree/lanes/vector.h"
 
-#define EACH_PARTIAL(j) _Pragma("GCC unroll 4") for (size_t j = 0; (j) < PARTIAL_SUMS; (j)++)
+#define EACH(j, count) _Pragma("GCC unroll 4") for (size_t j = 0; (j) < (count); (j)++)
 
 typedef struct Links {
   Head head;
@@ -12,9 +12,9 @@ typedef struct Links {
 
 // A chain's operands, with those that are the same throughout the tile already in registers.
 typedef struct Operands {
-  Strand a, b, c;
-  Vector same_a, same_c, lower, upper, one;
-  Strand head_target, middle_target; // `at` is NULL if there is none
+  const Vector *a, *b, *c, *e;
+  Vector same_a, same_c, same_d, lower, upper, one;
+  Vector *head_target, *middle_target; // NULL where nothing is stored
 } Operands;
 
 // A variance's sums are about the row's first element, which keeps them from cancelling.
@@ -25,10 +25,15 @@ typedef struct Sums {
 _Static_assert(sizeof(Sums) == KEPT_VECTORS * sizeof(Vector), "the plan keeps room for these");
 
 INLINE Vector head_at(Links links, const Operands *in, size_t k) {
-  bool same_a = links.head == HEAD_AFFINE || links.head == HEAD_SCALED;
-  bool same_c = links.head == HEAD_AFFINE || links.head == HEAD_PRODUCT;
-  return vector_multiply_add(same_a ? in->same_a : strand_get(in->a, k), strand_get(in->b, k),
-                             same_c ? in->same_c : strand_get(in->c, k));
+  switch (links.head) {
+  case HEAD_AFFINE: return vector_multiply_add(in->same_a, in->b[k], in->same_c);
+  case HEAD_SCALED: return vector_multiply_add(in->same_a, in->b[k], in->c[k]);
+  case HEAD_PRODUCT: return vector_multiply_add(in->a[k], in->b[k], in->same_c);
+  case HEAD_GENERAL: return vector_multiply_add(in->a[k], in->b[k], in->c[k]);
+  default:
+    return vector_multiply_add(in->same_a, in->b[k],
+                               vector_multiply_add(in->same_d, in->e[k], in->same_c));
+  }
 }
 
 INLINE Vector middle_of(Links links, const Operands *in, Vector x) {
@@ -42,68 +47,93 @@ INLINE Vector middle_of(Links links, const Operands *in, Vector x) {
   }
 }
 
+// Counting needs only the comparison's mask. The sum of squares is NaN exactly if an element is.
+INLINE void count_term(Links links, const Operands *in, Sums *sums, size_t j, Vector x) {
+  Mask holds = links.middle == MIDDLE_LESS         ? x < in->lower
+               : links.middle == MIDDLE_LESS_EQUAL ? x <= in->lower
+               : links.middle == MIDDLE_GREATER    ? x > in->lower
+                                                   : x >= in->lower;
+  sums->first[j] += (Vector)(holds & (Mask)in->one);
+  sums->second[j] = vector_multiply_add(x, x, sums->second[j]);
+}
+
 INLINE void add_term(Links links, const Operands *in, Sums *sums, size_t j, Vector x) {
   if (links.tail == TAIL_VARIANCE) x = vector_add_aside(x, -sums->shift, in->one);
-  if (links.tail == TAIL_SUM && links.middle != MIDDLE_NONE)
+  if (links.tail == TAIL_SUM && links.middle == MIDDLE_CLAMP)
     sums->first[j] = vector_add_aside(x, sums->first[j], in->one);
-  else if (links.tail != TAIL_NONE)
+  else
     sums->first[j] += x;
-  if (links.tail > TAIL_SUM) sums->second[j] = vector_multiply_add(x, x, sums->second[j]);
+  if (links.tail != TAIL_SUM) sums->second[j] = vector_multiply_add(x, x, sums->second[j]);
 }
 
 // Elements k to k + count - 1, where count is at most PARTIAL_SUMS.
 INLINE void run_elements(Links links, const Operands *in, Sums *sums, size_t k, size_t count) {
   Vector x[PARTIAL_SUMS] = {0};
-  EACH_PARTIAL(j) if (j < count) x[j] = head_at(links, in, k + j);
-  if (in->head_target.at) EACH_PARTIAL(j) if (j < count) strand_set(in->head_target, k + j, x[j]);
-  EACH_PARTIAL(j) x[j] = middle_of(links, in, x[j]);
-  if (links.middle != MIDDLE_NONE && in->middle_target.at)
-    EACH_PARTIAL(j) if (j < count) strand_set(in->middle_target, k + j, x[j]);
-  EACH_PARTIAL(j) if (j < count) add_term(links, in, sums, j, x[j]);
+  EACH(j, count) x[j] = head_at(links, in, k + j);
+  if (in->head_target) EACH(j, count) in->head_target[k + j] = x[j];
+  if (in->middle_target) EACH(j, count) in->middle_target[k + j] = middle_of(links, in, x[j]);
+  if (links.tail == TAIL_NONE) return;
+  if (links.middle >= MIDDLE_LESS)
+    EACH(j, count) count_term(links, in, sums, j, x[j]);
+  else
+    EACH(j, count) add_term(links, in, sums, j, middle_of(links, in, x[j]));
 }
 
 INLINE Vector total(const Vector *partial) {
   return (partial[0] + partial[1]) + (partial[2] + partial[3]);
 }
 
+INLINE Vector *vectors_at(const Port *port, const Tile *tile) {
+  return (Vector *)port_address(port, tile);
+}
+
+INLINE Vector *target_at(const Port *port, const Tile *tile) {
+  return port->base == NO_BASE ? NULL : vectors_at(port, tile);
+}
+
 INLINE void finish(Links links, const Pass *chain, const Tile *tile, const Sums *sums) {
   Vector sum = total(sums->first);
   Vector second = total(sums->second);
+  if (links.middle >= MIDDLE_LESS) {
+    Mask spoilt = vector_is_nan(second) | vector_is_nan(*vectors_at(&chain->limits[0], tile));
+    sum = vector_blend(spoilt, vector_splat(NAN), sum);
+  }
   if (links.tail == TAIL_VARIANCE) {
     double n = (double)(ptrdiff_t)tile->sweep->length;
     second = vector_greatest((Vector){0}, second - sum * sum * (1 / n)) / (n - 1);
     sum += sums->shift * n;
   }
-  if (chain->sum.area != AREA_NONE) strand_set(strand(&chain->sum, tile), 0, sum);
-  if (links.tail > TAIL_SUM) strand_set(strand(&chain->second_moment, tile), 0, second);
-}
-
-INLINE Strand optional_strand(const Port *port, const Tile *tile) {
-  return port->area == AREA_NONE ? (Strand){0} : strand(port, tile);
+  if (chain->sum.base != NO_BASE) *vectors_at(&chain->sum, tile) = sum;
+  if (links.tail > TAIL_SUM) *vectors_at(&chain->second_moment, tile) = second;
 }
 
 INLINE Operands operands_of(Links links, const Pass *chain, const Tile *tile) {
-  Operands in = {.a = strand(&chain->operands[0], tile),
-                 .b = strand(&chain->operands[1], tile),
-                 .c = strand(&chain->operands[2], tile),
-                 .one = vector_load(tile->areas[AREA_UNITS]),
-                 .head_target = optional_strand(&chain->target, tile)};
-  in.same_a = strand_get(in.a, 0);
-  in.same_c = strand_get(in.c, 0);
+  Operands in = {.a = vectors_at(&chain->operands[0], tile),
+                 .b = vectors_at(&chain->operands[1], tile),
+                 .c = vectors_at(&chain->operands[2], tile),
+                 .one = vector_load(tile->bases[base_of(AREA_UNITS, false)]),
+                 .head_target = target_at(&chain->target, tile)};
+  in.same_a = *in.a;
+  in.same_c = *in.c;
+  if (links.head == HEAD_NESTED) {
+    in.same_d = *vectors_at(&chain->operands[3], tile);
+    in.e = vectors_at(&chain->operands[4], tile);
+  }
   if (links.middle == MIDDLE_NONE) return in;
-  in.lower = strand_get(strand(&chain->limits[0], tile), 0);
-  in.upper = strand_get(strand(&chain->limits[1], tile), 0);
-  in.middle_target = optional_strand(&chain->middle_target, tile);
+  in.lower = *vectors_at(&chain->limits[0], tile);
+  in.upper = *vectors_at(&chain->limits[1], tile);
+  in.middle_target = target_at(&chain->middle_target, tile);
   return in;
 }
 
 INLINE void run_links(Links links, const Pass *chain, const Tile *tile) {
   const Operands in = operands_of(links, chain, tile);
   size_t length = tile->length;
-  Sums sums = {0};
-  Sums *kept = links.tail == TAIL_NONE ? NULL : (Sums *)strand(&chain->kept, tile).at;
+  Sums sums;
+  EACH(j, PARTIAL_SUMS) sums.first[j] = sums.second[j] = sums.shift = (Vector){0};
+  Sums *kept = links.tail == TAIL_NONE ? NULL : (Sums *)port_address(&chain->kept, tile);
   if (links.tail != TAIL_NONE && tile->element > 0) {
-    EACH_PARTIAL(j) sums.first[j] = kept->first[j], sums.second[j] = kept->second[j];
+    EACH(j, PARTIAL_SUMS) sums.first[j] = kept->first[j], sums.second[j] = kept->second[j];
     sums.shift = kept->shift;
   } else if (links.tail == TAIL_VARIANCE) {
     sums.shift = middle_of(links, &in, head_at(links, &in, 0));
@@ -117,7 +147,7 @@ INLINE void run_links(Links links, const Pass *chain, const Tile *tile) {
     finish(links, chain, tile, &sums);
     return;
   }
-  EACH_PARTIAL(j) kept->first[j] = sums.first[j], kept->second[j] = sums.second[j];
+  EACH(j, PARTIAL_SUMS) kept->first[j] = sums.first[j], kept->second[j] = sums.second[j];
   kept->shift = sums.shift;
 }
 
@@ -127,9 +157,11 @@ INLINE void run_links(Links links, const Pass *chain, const Tile *tile) {
   TAILS_OF_TEST(X, head, middle) X(head, middle, SQUARES) X(head, middle, VARIANCE)
 #define MIDDLES(X, head)                                                                           \
   TAILS(X, head, NONE)                                                                             \
-  TAILS(X, head, CLAMP) TAILS_OF_TEST(X, head, LESS) TAILS_OF_TEST(X, head, LESS_EQUAL)            \
-      TAILS_OF_TEST(X, head, GREATER) TAILS_OF_TEST(X, head, GREATER_EQUAL)
-#define CHAINS(X) MIDDLES(X, AFFINE) MIDDLES(X, SCALED) MIDDLES(X, PRODUCT) MIDDLES(X, GENERAL)
+  TAILS(X, head, CLAMP)                                                                            \
+  TAILS_OF_TEST(X, head, LESS) TAILS_OF_TEST(X, head, LESS_EQUAL) TAILS_OF_TEST(X, head, GREATER)  \
+      TAILS_OF_TEST(X, head, GREATER_EQUAL)
+#define CHAINS(X)                                                                                  \
+  MIDDLES(X, AFFINE) MIDDLES(X, SCALED) MIDDLES(X, PRODUCT) MIDDLES(X, GENERAL) MIDDLES(X, NESTED)
 
 #define DEFINE_LOOP(head, middle, tail)                                                            \
   static void loop_##head##_##middle##_##tail(const Pass *chain, const Tile *tile) {               \

@@ -7,24 +7,25 @@ static void run_steps(const Step *step, const Batch *batch);
 
 static void run_tile(Tile *tile) {
   const Batch *batch = tile->batch;
-  tile->areas[AREA_STORED] =
-      batch->areas[AREA_STORED] + tile->block * batch->block_sizes[AREA_STORED];
-  tile->areas[AREA_SCRATCH] =
-      batch->areas[AREA_SCRATCH] + tile->block * batch->block_sizes[AREA_SCRATCH];
+  for (Area area = AREA_SHARED; area <= AREA_SCRATCH; area++) {
+    double *block = batch->areas[area] + tile->block * batch->block_sizes[area];
+    tile->bases[base_of(area, false)] = block;
+    tile->bases[base_of(area, true)] = block + tile->element * LANES;
+  }
   const Pass *end = tile->sweep->passes + tile->sweep->count;
   for (const Pass *pass = tile->sweep->passes; pass < end; pass++)
     (pass->node ? PER_SET(run_alone) : PER_SET(run_chain))(pass, tile);
 }
 
 static void run_sweep(const Sweep *sweep, const Batch *batch) {
-  const Vector units[UNIT_COUNT] = {[UNIT_ONE] = vector_splat(1),
-                                    [UNIT_MINUS_ONE] = vector_splat(-1),
-                                    [UNIT_MINUS_ZERO] = vector_splat(-0.0)};
-  Tile tile = {.areas = {[AREA_SHARED] = batch->areas[AREA_SHARED],
-                         [AREA_TILE] = batch->areas[AREA_TILE],
-                         [AREA_UNITS] = (const double *)units},
-               .sweep = sweep,
-               .batch = batch};
+  Vector units[UNIT_COUNT] = {[UNIT_ONE] = vector_splat(1),
+                              [UNIT_MINUS_ONE] = vector_splat(-1),
+                              [UNIT_MINUS_ZERO] = vector_splat(-0.0)};
+  Tile tile;
+  tile.sweep = sweep;
+  tile.batch = batch;
+  tile.bases[base_of(AREA_TILE, false)] = batch->areas[AREA_TILE];
+  tile.bases[base_of(AREA_UNITS, false)] = (double *)units;
   size_t blocks_at_once = sweep->across_blocks ? sweep->tile_length : 1;
   size_t elements_at_once = sweep->across_blocks ? 1 : sweep->tile_length;
   for (tile.block = 0; tile.block < batch->block_count; tile.block += blocks_at_once)

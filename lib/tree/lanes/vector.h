@@ -97,7 +97,7 @@ INLINE Vector is_unequal(Vector a, Vector b) { return VECTOR_TEST(a, b, !=, _CMP
 
 // Where a sweep stands: at a tile of `length` that starts at this element of this block.
 typedef struct Tile {
-  const double *areas[AREA_COUNT]; // each at that block
+  double *bases[BASE_COUNT];
   size_t block, element, length;
   const Sweep *sweep;
   const Batch *batch;
@@ -109,9 +109,11 @@ typedef struct Strand {
   size_t stride;
 } Strand;
 
+INLINE double *port_address(const Port *port, const Tile *tile) {
+  return tile->bases[port->base] + port->offset;
+}
 INLINE Strand strand(const Port *port, const Tile *tile) {
-  size_t offset = port->offset + (port->is_vector ? tile->element * LANES : 0);
-  return (Strand){(double *)tile->areas[port->area] + offset, port->stride};
+  return (Strand){port_address(port, tile), port->stride};
 }
 
 INLINE Vector strand_get(Strand x, size_t k) { return vector_load(x.at + k * x.stride); }
