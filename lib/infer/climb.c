@@ -11,6 +11,8 @@ static const double SMALL_GAIN = 1e-3;
 // A peak is given up when the stand-in promises less than this share of what is missing.
 static const double HOPELESS_SHARE = 0.1;
 static const double LEAST_DAMPING = 1e-8;
+// A climb stops within this squared distance of a known peak.
+static const double ARRIVED = 0.1;
 // How far a restart begins from the peak, in the metric, and what bounds that where it is flat.
 static const double RESTART_DISTANCE = 2, RESTART_DAMPING = 1e-5;
 
@@ -88,6 +90,7 @@ bool local_climb(Search *search, const Region *region, Site *site) {
   if (!search_visit(search, site)) return false;
   double damping = LEAST_DAMPING;
   for (int round = 0; round < MOST_ROUNDS && !verdict_accepts(site->verdict); round++) {
+    if (search->known && site_distance(search->known, &site->theta, search->size) < ARRIVED) break;
     stencil_measure_scores(search, region, site);
     if (search->failed || !step_up(search, region, site, &damping)) break;
   }
@@ -101,10 +104,19 @@ bool local_settle(Search *search, const Region *region, Site *site) {
   if (verdict_accepts(site->verdict)) return true;
   if (site->verdict.margin < -20 - 3 * site->verdict.threshold) {
     Site fitted = *site;
-    local_fit(search, region, &fitted);
+    local_fit(search, region, &fitted, LOCAL_CLOSE);
     if (fitted.verdict.margin >= site->verdict.margin) *site = fitted;
   }
   return local_climb(search, region, site);
+}
+
+// Whether the region, rather than a declared bound, keeps parameter j where it is.
+static bool is_held(const Search *search, const Region *region, const Site *site, size_t j) {
+  const Parameter *parameter = &search->problem->parameters[j];
+  double value = site->theta.at[j];
+  return !region_frees(region, j) ||
+         (value > parameter->lower && value < parameter->upper &&
+          (value == region->lower.at[j] || value == region->upper.at[j]));
 }
 
 // The move of one unit in the metric that changes parameter j the most.
@@ -112,14 +124,8 @@ static Point longest_move(const Search *search, const Region *region, const Site
   size_t size = search->size;
   double factor[INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS];
   for (size_t a = 0; a < size; a++) {
-    // A parameter that is fixed, or that the region holds back from its declared bound, stays.
-    const Parameter *parameter = &search->problem->parameters[a];
-    double value = site->theta.at[a];
-    bool held = !region_frees(region, a) ||
-                (a != j && value > parameter->lower && value < parameter->upper &&
-                 (value == region->lower.at[a] || value == region->upper.at[a]));
     for (size_t b = 0; b < size; b++) factor[a * size + b] = site->metric[a * size + b];
-    factor[a * size + a] += held ? 1e12 : RESTART_DAMPING;
+    factor[a * size + a] += is_held(search, region, site, a) ? 1e12 : RESTART_DAMPING;
   }
   matrix_factor(factor, size);
   Point move = {0};
@@ -149,7 +155,7 @@ static void restart(Search *search, const Region *region, Site *site, size_t j, 
 bool local_restart(Search *search, const Region *region, Site *site) {
   const Site peak = *site;
   for (size_t j = 0; j < search->size; j++) {
-    if (!region_frees(region, j)) continue;
+    if (is_held(search, region, &peak, j)) continue;
     Point move = longest_move(search, region, &peak, j);
     double unit = 1 / (move.at[j] * peak.steps.at[j]);
     bool integer = search->problem->parameters[j].integer;
@@ -158,7 +164,9 @@ bool local_restart(Search *search, const Region *region, Site *site) {
     for (size_t i = 0; i < (integer ? COUNT_OF(lengths) : 2) && !search->failed; i++) {
       Site other = peak;
       other.verdict.margin = -INFINITY;
+      search->known = &peak;
       restart(search, region, &other, j, &move, lengths[i]);
+      search->known = NULL;
       if (other.verdict.margin > site->verdict.margin) *site = other;
       if (verdict_accepts(site->verdict)) return true;
     }

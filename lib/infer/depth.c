@@ -37,7 +37,7 @@ bool ranker_open(Ranker *ranker, const Problem *problem, const Depth *depth, Tar
   if (ranker->kind == DEPTH_AUTO && !aim_can_help(problem, targets))
     ranker->kind = DEPTH_MAHALANOBIS;
   size_t stride = size_round_up(problem->simulator.rows + 1, LANES);
-  size_t arrays = ranker->kind <= DEPTH_MAHALANOBIS ? 2 : problem->release_count + 4;
+  size_t arrays = ranker->kind <= DEPTH_MAHALANOBIS ? 0 : problem->release_count + 4;
   ranker->scratch = lanes_array(arena, arrays * stride, error);
   ranker->indices = ARENA_NEW(arena, size_t, 2 * stride + 1, error);
   if (arena->failed) return false;
@@ -86,15 +86,15 @@ static double least_tied(const Ranker *ranker, const Cloud *cloud, double observ
 }
 
 // Moves scores of an unknown scale onto that of the distances, near the rank that matters.
-static void calibrate(const Ranker *ranker, const Cloud *cloud, size_t needed, double *scores) {
+static void calibrate(const Cloud *cloud, size_t needed, double *scores) {
   size_t rows = cloud->members - 1;
   for (size_t i = 0; i <= rows; i++) scores[i] = clamped(scores[i], -1e300, 1e300);
-  double distance = order_largest(cloud->distances, rows, needed, ranker->scratch);
-  double threshold = order_largest(scores, rows, needed, ranker->scratch), scale = 0;
+  double distance = order_largest(cloud->distances, rows, needed);
+  double threshold = order_largest(scores, rows, needed), scale = 0;
   const size_t others[] = {size_min(2 * needed + 4, rows), rows, 1};
   for (size_t i = 0; i < COUNT_OF(others) && !(scale > 0 && isfinite(scale)); i++)
-    scale = (order_largest(cloud->distances, rows, others[i], ranker->scratch) - distance) /
-            (order_largest(scores, rows, others[i], ranker->scratch) - threshold);
+    scale = (order_largest(cloud->distances, rows, others[i]) - distance) /
+            (order_largest(scores, rows, others[i]) - threshold);
   if (!(scale > 0 && isfinite(scale))) scale = 1;
   for (size_t i = 0; i <= rows; i++)
     scores[i] = clamped(distance + scale * (scores[i] - threshold), -MOST_SCORE, MOST_SCORE);
@@ -114,8 +114,8 @@ bool ranker_rank(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t 
   size_t rows = cloud->members - 1;
   double *scores = ranking->scores;
   ranking->count = order_count_at_least(scores, rows, least_tied(ranker, cloud, scores[rows]));
-  if (ranker->kind > DEPTH_MAHALANOBIS) calibrate(ranker, cloud, needed, scores);
-  ranking->threshold = order_largest(scores, rows, needed, ranker->scratch);
+  if (ranker->kind > DEPTH_MAHALANOBIS) calibrate(cloud, needed, scores);
+  ranking->threshold = order_largest(scores, rows, needed);
   ranking->margin = ranking->threshold - scores[rows];
   if (ranking->count >= needed)
     ranking->margin = larger(ranking->margin, 0);

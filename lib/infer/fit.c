@@ -7,8 +7,10 @@
 #include "infer/matrix.h"
 #include "infer/stencil.h"
 
-// In squared standard deviations, and as a share of the misfit: gains too small to pursue.
-static const double SMALL_GAIN = 0.05, SMALL_SHARE = 0.003;
+// A gain below this share of the misfit is too small to pursue.
+static const double SMALL_SHARE = 0.003;
+// A fit stops within this squared distance of a known peak.
+static const double ARRIVED = 2;
 static const double LEAST_DAMPING = 1e-8, MOST_DAMPING = 10;
 
 enum { MOST_ROUNDS = 40, MOST_CUTS = 3, MOST_LENGTHS = 60 };
@@ -37,7 +39,8 @@ static double follow(Search *search, const Moves *moves, const double *move, Sit
 }
 
 // Takes one step, and returns its gain in misfit, or 0.
-static double improve(Search *search, const Region *region, Site *site, double *damping) {
+static double improve(Search *search, const Region *region, Site *site, double enough,
+                      double *damping) {
   const Stencil *stencil = search->stencil;
   size_t size = search->size, releases = stencil->releases;
   double misfit = vector_dot(stencil->gap, stencil->gap, releases);
@@ -51,7 +54,7 @@ static double improve(Search *search, const Region *region, Site *site, double *
     moves_cheapest(&moves, cost.at, move.at);
     double promised =
         -vector_dot(cost.at, move.at, size) - matrix_form(site->metric, move.at, size);
-    if (!(promised > SMALL_GAIN + SMALL_SHARE * misfit)) return 0;
+    if (!(promised > enough + smaller(enough, SMALL_SHARE) * misfit)) return 0;
     double length = follow(search, &moves, move.at, site, misfit);
     if (length == 0) continue;
     *damping = length < 1 ? larger(*damping * 10, 1e-5) : larger(*damping / 30, LEAST_DAMPING);
@@ -60,15 +63,16 @@ static double improve(Search *search, const Region *region, Site *site, double *
   return 0;
 }
 
-void local_fit(Search *search, const Region *region, Site *site) {
+void local_fit(Search *search, const Region *region, Site *site, double enough) {
   if (!search_visit(search, site)) return;
   double damping = LEAST_DAMPING;
   for (int round = 0, slow = 0; round < MOST_ROUNDS && slow < 3 && !search->failed; round++) {
     stencil_measure_mean(search, region, site);
     const Stencil *stencil = search->stencil;
     double misfit = vector_dot(stencil->gap, stencil->gap, stencil->releases);
-    double gain = improve(search, region, site, &damping);
-    if (gain == 0 || (misfit < 10 && misfit - gain < 0.5)) return;
+    double gain = improve(search, region, site, enough, &damping);
+    if (gain == 0 || (misfit < 10 && misfit - gain < 5 * enough)) return;
+    if (search->known && site_distance(search->known, &site->theta, search->size) < ARRIVED) return;
     slow = gain < 10 * SMALL_SHARE * misfit ? slow + 1 : 0;
   }
 }

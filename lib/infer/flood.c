@@ -135,7 +135,9 @@ static bool search_cell(Search *search, const Region *region, Site *site) {
   if (site->verdict.margin < -ROUGH_NEAR_MISS) return false;
   bool rough = local_is_rough(search, region, site);
   if (!rough && site->verdict.margin < -NEAR_MISS) return false;
-  local_wander(search, region, site, local_patience(search, region, site, rough) / 2);
+  Patience patience = local_patience(search, region, site, rough);
+  patience.most /= 8;
+  local_wander(search, region, site, patience);
   return true;
 }
 

@@ -1,43 +1,45 @@
 #include "infer/order.h"
 
-#include "infer/lanes.h"
+#include <math.h>
+#include <stdint.h>
+
+#include "base/vectorised.h"
+
+// Four lanes, because GCC compares wider vectors one lane at a time unless the machine has them.
+typedef double Four __attribute__((vector_size(32), aligned(8), may_alias));
+typedef int64_t FourCounts __attribute__((vector_size(32)));
+
+static inline __attribute__((always_inline)) size_t count_at_least(const double *values,
+                                                                   size_t count, double least) {
+  FourCounts found = {0}, more = {0};
+  size_t i = 0;
+  for (; i + 8 <= count; i += 8) {
+    found -= *(const Four *)&values[i] >= least;
+    more -= *(const Four *)&values[i + 4] >= least;
+  }
+  found += more;
+  size_t total = (size_t)(found[0] + found[1] + found[2] + found[3]);
+  for (; i < count; i++) total += values[i] >= least;
+  return total;
+}
 
 VECTORISED size_t order_count_at_least(const double *values, size_t count, double least) {
+  return count_at_least(values, count, least);
+}
+
+// Hoare's selection without moving anything: each value that is still in question is ranked by a
+// count. A coarse pass comes first, so that sorted values do not make that quadratic.
+VECTORISED size_t order_find(const double *values, size_t count, size_t rank) {
+  double low = -INFINITY, high = INFINITY;
   size_t found = 0;
-#pragma omp simd reduction(+ : found)
-  for (size_t i = 0; i < count; i++) found += values[i] >= least;
-  return found;
-}
-
-// The largest of a few values, so few that it probably lies just below the wanted one.
-static double choose_pivot(const double *values, size_t count, size_t rank) {
-  size_t looks = size_min(count / (2 * rank), 8);
-  double pivot = values[count / 2];
-  for (size_t i = 1; i < looks; i++) pivot = values[i] > pivot ? values[i] : pivot;
-  return pivot;
-}
-
-// Hoare's selection, copying instead of swapping so that no branch depends on a value.
-double order_largest(const double *values, size_t count, size_t rank, double *scratch) {
-  double *above = scratch, *below = scratch + count;
-  for (;;) {
-    double pivot = choose_pivot(values, count, rank);
-    size_t above_count = 0, below_count = 0;
-    for (size_t i = 0; i < count; i++) {
-      double value = values[i];
-      above[above_count] = below[below_count] = value;
-      above_count += value > pivot;
-      below_count += value < pivot;
+  for (size_t stride = count / 64 + 1;; stride = stride / 64 + 1) {
+    for (size_t i = 0; i < count; i += stride) {
+      if (!((values[i] > low) & (values[i] < high))) continue;
+      size_t own = count_at_least(values, count, values[i]);
+      if (own == rank) return i;
+      found = own > rank ? i : found;
+      *(own > rank ? &low : &high) = values[i];
     }
-    if (rank <= above_count) {
-      values = above;
-      count = above_count;
-    } else if (rank > count - below_count) {
-      rank -= count - below_count;
-      values = below;
-      count = below_count;
-    } else {
-      return pivot;
-    }
+    if (stride == 1) return found;
   }
 }

@@ -1,9 +1,13 @@
-// Order statistics of numbers that are not NaN.
+// Order statistics of finite numbers.
 #pragma once
 
 #include <stddef.h>
 
-// The largest has rank 1. `scratch` has room for twice `count` numbers.
-double order_largest(const double *values, size_t count, size_t rank, double *scratch);
+// The index of the value with this rank. The largest has rank 1.
+size_t order_find(const double *values, size_t count, size_t rank);
+
+static inline double order_largest(const double *values, size_t count, size_t rank) {
+  return values[order_find(values, count, rank)];
+}
 
 size_t order_count_at_least(const double *values, size_t count, double least);

@@ -5,9 +5,11 @@
 #include "infer/lanes.h"
 #include "infer/matrix.h"
 
-// A secant should move the cloud by 1 standard deviation. Where rows move by jumps, their changes
-// scatter more than a smooth model's do, and it widens up to the most, to see through the jumps.
-static const double SMOOTH_SCATTER = 0.05, WIDENING = 16, MOST_MOVEMENT = 4;
+// A secant should move the cloud by 1 standard deviation. Where rows move by jumps, which shows in
+// their jitter, it is up to so many times longer, to see through them.
+static const double SMOOTH_JITTER = 0.05, ROUGH_JITTER = 0.2, MOST_LENGTHENING = 4;
+// Near a bound the second secant is shorter, down to these shares of the first.
+static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
 // A trial secant that is within this factor of that can be scaled to it.
 static const double LEEWAY = 5;
 
@@ -90,19 +92,33 @@ static bool measure_along(const Pilot *pilot, Point theta, size_t j, double offs
   return measure_change(pilot, &theta, changes, error);
 }
 
-// The rows' typical change, in standard deviations, and the part of its square that is not common
-// to all rows.
-static double movement_of(const Pilot *pilot, const double *changes, double *scatter) {
-  double squares = 0, common = 0;
-  for (size_t r = 0; r < pilot->problem->release_count; r++) {
-    const double *change = &changes[r * pilot->rows];
-    double spread = pilot->spread[r], shift = mean(pilot, changes, r) / spread;
-    if (!(spread > 1e-12 * fabs(pilot->centre[r]))) continue;
-    squares += lanes_dot(change, change, pilot->rows) / (spread * spread * (double)pilot->rows);
-    common += shift * shift;
-  }
-  *scatter = larger(squares - common, 0);
+// The square of release r's standard deviation, times the rows; infinite if it is constant.
+static double unit_square(const Pilot *pilot, size_t r) {
+  double spread = pilot->spread[r];
+  return spread > 1e-12 * fabs(pilot->centre[r]) ? spread * spread * (double)pilot->rows : INFINITY;
+}
+
+// The rows' typical change, in standard deviations.
+static double movement_of(const Pilot *pilot, const double *changes) {
+  double squares = 0;
+  for (size_t r = 0; r < pilot->problem->release_count; r++, changes += pilot->rows)
+    squares += lanes_dot(changes, changes, pilot->rows) / unit_square(pilot, r);
   return sqrt(squares);
+}
+
+// The variance of the rows' second differences that their slopes do not explain. Smooth rows bend
+// in step with their slopes, and jumps do not.
+static double jitter_of(const Pilot *pilot, double *seconds, const double *slopes) {
+  size_t rows = pilot->rows;
+  double jitter = 0;
+  for (size_t r = 0; r < pilot->problem->release_count; r++, seconds += rows, slopes += rows) {
+    lanes_add_constant(seconds, -mean(pilot, seconds, 0), rows);
+    double slope = mean(pilot, slopes, 0), shared = lanes_dot(seconds, slopes, rows);
+    double scatter = lanes_dot(slopes, slopes, rows) - slope * slope * (double)rows;
+    double explained = scatter > 0 ? shared * (shared / scatter) : 0;
+    jitter += larger(lanes_dot(seconds, seconds, rows) - explained, 0) / unit_square(pilot, r);
+  }
+  return jitter;
 }
 
 // The offset of this size, or as near as can be, on the side of `value` that has more room.
@@ -119,11 +135,8 @@ static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offs
   *offset = inward_offset(parameter, value, parameter_first_step(parameter, value));
   for (int tries = 0; tries < MOST_TRIES && *offset != 0; tries++) {
     if (!measure_along(pilot, *theta, j, *offset, pilot->sides[0], error)) return false;
-    double scatter = 0;
-    movement = movement_of(pilot, pilot->sides[0], &scatter);
-    double jumps = larger(scatter / movement - SMOOTH_SCATTER * (1 + movement), 0);
-    double wanted = smaller(1 + WIDENING * jumps, MOST_MOVEMENT);
-    double factor = movement > 0 ? clamped(wanted / movement, 1e-3, 1e3) : 16;
+    movement = movement_of(pilot, pilot->sides[0]);
+    double factor = movement > 0 ? clamped(1 / movement, 1e-3, 1e3) : 16;
     double tried = *offset;
     *offset = inward_offset(parameter, value, factor * fabs(tried));
     if (*offset == tried || (factor < LEEWAY && factor > 1 / LEEWAY)) break;
@@ -132,27 +145,43 @@ static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offs
   return true;
 }
 
-// Fits a parabola along parameter j through theta and two more points.
-static bool measure_parameter(Pilot *pilot, const Point *theta, size_t j, Error *error) {
+// Fits each row a parabola along parameter j, through theta and two more points.
+static bool fit_parabolas(Pilot *pilot, const Point *theta, size_t j, double offset,
+                          double least_share, double *jitter, Error *error) {
   size_t releases = pilot->problem->release_count, cloud = releases * pilot->rows;
   double *slopes = &pilot->slopes[j * cloud], *bends = &pilot->bends[pilot_pair(j, j) * releases];
-  double offset = 0;
-  if (!find_offset(pilot, theta, j, &offset, error)) return false;
+  double *const *sides = pilot->sides;
   pilot->steps.at[j] = fabs(offset);
   memset(slopes, 0, cloud * sizeof *slopes);
   memset(bends, 0, releases * sizeof *bends);
+  *jitter = 0;
   if (offset == 0) return true;
-  double second = parameter_second_offset(&pilot->problem->parameters[j], theta->at[j], offset);
+  double second =
+      parameter_second_offset(&pilot->problem->parameters[j], theta->at[j], offset, least_share);
   double a = pilot->offsets.at[j] = copysign(1, offset), b = second / fabs(offset);
-  if (!measure_along(pilot, *theta, j, offset, pilot->sides[0], error)) return false;
-  lanes_add_multiple(slopes, b == 0 ? a : b / (a * (b - a)), pilot->sides[0], cloud);
+  if (!measure_along(pilot, *theta, j, offset, sides[0], error)) return false;
+  lanes_add_multiple(slopes, b == 0 ? a : b / (a * (b - a)), sides[0], cloud);
   if (b == 0) return true;
-  if (!measure_along(pilot, *theta, j, second, pilot->sides[1], error)) return false;
-  lanes_add_multiple(slopes, -a / (b * (b - a)), pilot->sides[1], cloud);
-  for (size_t r = 0; r < releases; r++)
-    bends[r] =
-        2 * (mean(pilot, pilot->sides[1], r) / b - mean(pilot, pilot->sides[0], r) / a) / (b - a);
+  if (!measure_along(pilot, *theta, j, second, sides[1], error)) return false;
+  lanes_add_multiple(slopes, -a / (b * (b - a)), sides[1], cloud);
+  lanes_add_multiple(sides[1], -b / a, sides[0], cloud);
+  for (size_t r = 0; r < releases; r++) bends[r] = 2 * mean(pilot, sides[1], r) / (b * (b - a));
+  *jitter = 2 * jitter_of(pilot, sides[1], slopes) / fabs(b * (b - a));
   return true;
+}
+
+static bool measure_parameter(Pilot *pilot, const Point *theta, size_t j, Error *error) {
+  double offset = 0, jitter = 0;
+  if (!find_offset(pilot, theta, j, &offset, error) ||
+      !fit_parabolas(pilot, theta, j, offset, SMOOTH_SHARE, &jitter, error))
+    return false;
+  double roughness = clamped((jitter - SMOOTH_JITTER) / (ROUGH_JITTER - SMOOTH_JITTER), 0, 1);
+  pilot->roughness = larger(pilot->roughness, roughness);
+  double longer = inward_offset(&pilot->problem->parameters[j], theta->at[j],
+                                fabs(offset) * (1 + (MOST_LENGTHENING - 1) * roughness));
+  double share = SMOOTH_SHARE + (ROUGH_SHARE - SMOOTH_SHARE) * roughness;
+  return roughness == 0 || longer == offset ||
+         fit_parabolas(pilot, theta, j, longer, share, &jitter, error);
 }
 
 // What moving two parameters together adds to the parabolas of each.
@@ -182,6 +211,7 @@ static bool measure_pair(Pilot *pilot, Point theta, size_t j, size_t k, Error *e
 
 bool pilot_measure(Pilot *pilot, const Point *theta, Error *error) {
   size_t releases = pilot->problem->release_count;
+  pilot->roughness = 0;
   if (!measure_base(pilot, theta, error)) return false;
   for (size_t j = 0; j < pilot->problem->parameter_count; j++) {
     if (!measure_parameter(pilot, theta, j, error)) return false;

@@ -20,6 +20,7 @@ typedef struct Pilot {
   double *slopes;   // per parameter, by release: each row's first derivative
   double *tangents; // per parameter and release: the mean's first derivative
   double *bends;    // per pair of parameters, and release: the mean's second derivative
+  double roughness; // from 0 where the rows move smoothly to 1 where they move by jumps
 
   Point offsets;    // scratch: the first secant of each parameter, in its steps
   double *sides[2]; // scratch clouds

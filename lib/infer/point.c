@@ -22,15 +22,12 @@ double parameter_first_step(const Parameter *parameter, double value) {
   return step > 0 && isfinite(step) && !(parameter->integer && step < 1) ? step : 1;
 }
 
-double parameter_second_offset(const Parameter *parameter, double value, double offset) {
-  static const double MULTIPLES[] = {-1, 2, 0.5};
-  for (size_t i = 0; i < COUNT_OF(MULTIPLES); i++) {
-    double place = value + MULTIPLES[i] * offset;
-    if (place >= parameter->lower && place <= parameter->upper &&
-        (!parameter->integer || place == round(place)))
-      return MULTIPLES[i] * offset;
-  }
-  return 0;
+double parameter_second_offset(const Parameter *parameter, double value, double offset,
+                               double least_share) {
+  double opposite = parameter_shift(parameter, value, -offset) - value;
+  if (fabs(opposite) >= least_share * fabs(offset)) return opposite;
+  double nearer = parameter_shift(parameter, value, least_share * offset) - value;
+  return nearer == offset ? 0 : nearer;
 }
 
 bool point_move_inside(Point *theta, const Problem *problem) {

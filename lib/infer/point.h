@@ -37,8 +37,10 @@ double parameter_shift(const Parameter *parameter, double value, double offset);
 // A guess, from the bounds and the value alone, at a change that matters; never 0.
 double parameter_first_step(const Parameter *parameter, double value);
 
-// Another offset from `value`, so that a parabola through the two gives a slope; 0 if none fits.
-double parameter_second_offset(const Parameter *parameter, double value, double offset);
+// Another offset from `value`, so that a parabola through the two gives a slope: the opposite one
+// as far as the bounds allow, unless that is less than `least_share` of it. It is 0 if none fits.
+double parameter_second_offset(const Parameter *parameter, double value, double offset,
+                               double least_share);
 
 // Moves each real parameter that is exactly on a bound a hair inside, where a model that is
 // undefined on the bound (as a rate is at 0) can run. Says whether any has moved.

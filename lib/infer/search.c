@@ -8,6 +8,7 @@
 
 // Past this size, toward an infinite bound, a model may overflow without being at fault.
 static const double REMOTE = 10;
+static const double METRIC_FLOOR = 1e-3;
 
 static Trial *create_trial(const Problem *problem, Arena *arena, Error *error) {
   Trial *trial = ARENA_NEW(arena, Trial, 1, error);
@@ -166,6 +167,14 @@ void site_start(Site *site, const Problem *problem, const Point *theta) {
     site->steps.at[j] = parameter_first_step(&problem->parameters[j], theta->at[j]);
     for (size_t k = 0; k < size; k++) site->metric[j * size + k] = j == k ? 0.25 : 0;
   }
+}
+
+double site_distance(const Site *site, const Point *theta, size_t size) {
+  Point move = {0};
+  for (size_t j = 0; j < size; j++)
+    move.at[j] = (theta->at[j] - site->theta.at[j]) / site->steps.at[j];
+  return matrix_form(site->metric, move.at, size) +
+         METRIC_FLOOR * vector_dot(move.at, move.at, size);
 }
 
 double search_read(Search *search, const Reader *reader, const Point *theta) {

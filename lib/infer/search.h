@@ -46,6 +46,7 @@ typedef struct Search {
   Trial *latest; // the last one
   Trial *kept;   // the one at the site that is being improved
   size_t kept_needed;
+  const Site *known; // a peak at which local searches may stop, having nothing to add; or NULL
   struct Stencil *stencil;
   LIST(Find) accepted;
   size_t evaluations;
@@ -88,6 +89,10 @@ bool search_visit(Search *search, Site *site);
 
 // A site at theta, which is not yet tried, with a first guess at the shape.
 void site_start(Site *site, const Problem *problem, const Point *theta);
+
+// The squared distance from the site to theta, in a metric whose floor parts points that lie far
+// apart along a ridge.
+double site_distance(const Site *site, const Point *theta, size_t size);
 
 // NaN after a failure.
 double search_read(Search *search, const Reader *reader, const Point *theta);

@@ -20,7 +20,8 @@ static const double SECANT = 1e-3;
 // strongly curved ones, and no value of them can affect coverage.
 static const struct {
   double noise, own_noise, bend, widening;
-} DOUBT = {.noise = 1.5, .own_noise = 4, .bend = 0.3, .widening = 2};
+  double roughness; // noise that jumps with theta scatters specks of acceptance, so it counts more
+} DOUBT = {.noise = 1.5, .own_noise = 4, .bend = 0.3, .widening = 2, .roughness = 16};
 
 enum { SQUARE = INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS };
 
@@ -256,6 +257,7 @@ static bool correct_line(const Frame *frame, size_t c, const Point *theta, Error
 
   double own = 0, noise = slope_error(frame, frame->moves[c].at, &own),
          bend = bend_size(frame, line->bend);
+  noise *= 1 + DOUBT.roughness * pilot->roughness;
   double widening = matrix_form(frame->covariance, line->widening.at, size);
   double spread = spread_information(frame, frame->moves[c].at);
   for (size_t j = 0; j < size; j++) line->widening.at[j] *= share_to_keep(widening, noise);

@@ -35,12 +35,9 @@ static void assess(Standin *standin, Candidate *candidate) {
   for (size_t j = 0; j < size; j++)
     if (move[j] != 0)
       lanes_add_multiple(standin->leads, move[j], &stencil->lead_slopes[j * stride], stride);
-  double lead =
-      order_largest(standin->leads, stencil->contenders, search->needed, search->ranker.scratch);
-  candidate->binding = 0;
-  while (candidate->binding + 1 < stencil->contenders && standin->leads[candidate->binding] != lead)
-    candidate->binding++;
-  candidate->margin = lead - matrix_form(standin->moves->site->metric, move, size) -
+  candidate->binding = order_find(standin->leads, stencil->contenders, search->needed);
+  candidate->margin = standin->leads[candidate->binding] -
+                      matrix_form(standin->moves->site->metric, move, size) -
                       standin->damping * vector_dot(move, move, size);
   if (candidate->margin > standin->best.margin) standin->best = *candidate;
 }
@@ -81,15 +78,6 @@ static void start_from_average(Standin *standin, Candidate *candidate) {
   assess(standin, candidate);
 }
 
-// The contender whose lead is at this rank at the site itself.
-static size_t contender_at(const Search *search, size_t rank) {
-  const Stencil *stencil = search->stencil;
-  double lead = order_largest(stencil->leads, stencil->contenders, rank, search->ranker.scratch);
-  size_t contender = 0;
-  while (contender + 1 < stencil->contenders && stencil->leads[contender] != lead) contender++;
-  return contender;
-}
-
 double standin_best_move(Search *search, Moves *moves, double damping, double *move) {
   Standin standin = {search, moves, damping, search->stencil->sides[0], {.margin = -INFINITY}};
   Candidate candidate = {0};
@@ -99,7 +87,8 @@ double standin_best_move(Search *search, Moves *moves, double damping, double *m
   if (standin.best.margin > -1 - moves->site->verdict.threshold / 2) {
     size_t last = size_min(search->needed + 2 * search->size, search->stencil->contenders);
     for (size_t rank = search->needed; rank <= last; rank++) {
-      mix_in(&standin, &candidate, contender_at(search, rank), 1);
+      mix_in(&standin, &candidate,
+             order_find(search->stencil->leads, search->stencil->contenders, rank), 1);
       ascend(&standin, candidate, 1, MIXES);
     }
     ascend(&standin, standin.best, MIXES, FINE_MIXES);

@@ -163,11 +163,11 @@ static double find_step(Search *search, Site *site, size_t j) {
 
 // Leaves the changes at a second offset in the second side, and returns it, or 0 if there is none.
 static double second_offset(Search *search, const Site *site, size_t j, double offset) {
-  double value = site->theta.at[j];
-  double second = parameter_second_offset(&search->problem->parameters[j], value, offset);
-  return second != 0 && isfinite(look(search, site, j, value + second, search->stencil->sides[1]))
-             ? second
-             : 0;
+  const Parameter *parameter = &search->problem->parameters[j];
+  double value = site->theta.at[j], second = parameter_second_offset(parameter, value, offset, 0.4);
+  double place = clamped(value + second, parameter->lower, parameter->upper);
+  return second != 0 && isfinite(look(search, site, j, place, search->stencil->sides[1])) ? second
+                                                                                          : 0;
 }
 
 // The slope at the site is the sum of the two sides' changes, each times its weight.
@@ -233,7 +233,7 @@ void stencil_measure_scores(Search *search, const Region *region, Site *site) {
   Stencil *stencil = search->stencil;
   const double *scores = search->kept->ranking.scores;
   size_t rows = search->problem->simulator.rows, wanted = size_min(2 * search->needed + 12, rows);
-  double least = order_largest(scores, rows, wanted, search->ranker.scratch);
+  double least = order_largest(scores, rows, wanted);
   size_t count = 0;
   for (size_t row = 0; row < rows; row++) {
     stencil->rows[count] = row;

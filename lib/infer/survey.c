@@ -6,11 +6,10 @@
 #include "infer/matrix.h"
 #include "infer/spread.h"
 
-// Two peaks are one within this squared distance in the metric, whose floor parts those that lie
-// far apart along a ridge.
-static const double SAME_PEAK = 4, METRIC_FLOOR = 1e-3;
+// Two peaks are one within this squared distance.
+static const double SAME_PEAK = 4;
 
-enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 3 };
+enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 2 };
 
 typedef struct Spot {
   Point theta;
@@ -87,19 +86,12 @@ static Spot *next_start(Survey *survey) {
   return chosen;
 }
 
-static bool same_peak(const Site *peak, const Point *theta, size_t size) {
-  Point move = {0};
-  for (size_t j = 0; j < size; j++)
-    move.at[j] = (theta->at[j] - peak->theta.at[j]) / peak->steps.at[j];
-  return matrix_form(peak->metric, move.at, size) +
-             METRIC_FLOOR * vector_dot(move.at, move.at, size) <
-         SAME_PEAK;
-}
-
 static Site *find_peak(Survey *survey, const Site *site, size_t size) {
   for (size_t i = 0; i < survey->peaks.count; i++) {
     Site *peak = &survey->peaks.items[i];
-    if (same_peak(peak, &site->theta, size) && same_peak(site, &peak->theta, size)) return peak;
+    if (larger(site_distance(peak, &site->theta, size), site_distance(site, &peak->theta, size)) <
+        SAME_PEAK)
+      return peak;
   }
   return NULL;
 }
@@ -129,7 +121,9 @@ static bool explore(Survey *survey, Search *search, const Region *region, const 
   site_start(&start, search->problem, theta);
   if (!search_visit(search, &start)) return false;
   site = start;
-  local_fit(search, region, &site);
+  search->known = survey_has_accepted(survey) ? &survey->peaks.items[0] : NULL;
+  local_fit(search, region, &site, LOCAL_CLOSE);
+  search->known = NULL;
   // The depth may favour places where the mean fits less well.
   if (site.verdict.margin < smaller(start.verdict.margin, 0)) {
     add_peak(survey, search, &site);
@@ -165,7 +159,8 @@ static void press_near_misses(Survey *survey, Search *search, const Region *regi
   for (size_t i = 0; i < survey->peaks.count && i < 8; i++) {
     Site site = survey->peaks.items[i];
     if (verdict_accepts(site.verdict) || !is_near_miss(site.verdict)) continue;
-    size_t patience = local_patience(search, region, &site, local_is_rough(search, region, &site));
+    Patience patience =
+        local_patience(search, region, &site, local_is_rough(search, region, &site));
     if (local_climb(search, region, &site) || local_restart(search, region, &site) ||
         local_wander(search, region, &site, patience))
       add_peak(survey, search, &site);

@@ -81,6 +81,11 @@ static bool maximise(Search *search, const Region *region, const double *hint, F
     search_check(search, fail_unsatisfiable(search->error));
   if (!search->failed) {
     *best = (Find){survey.peaks.items[0].theta, survey.peaks.items[0].verdict};
+    // Among points of equal p-value, the best-fitting one is the most telling.
+    Site fitted = survey.peaks.items[0];
+    if (!search->exact) local_fit(search, region, &fitted, 1e-10);
+    if (fitted.verdict.count >= best->verdict.count && isfinite(fitted.verdict.margin))
+      *best = (Find){fitted.theta, fitted.verdict};
     if (!search->exact) raise_from_survey(search, region, &survey, best);
   }
   survey_free(&survey);

@@ -13,6 +13,9 @@ static const double DAMPING = 1e-4;
 // The share of a step over which roughness is judged.
 static const double NUDGE = 0.01;
 
+// Within so many steps of a declared bound, this share of the moves rescales the distance to it.
+static const double NEAR_BOUND = 8, TOWARD_BOUND = 0.15;
+
 enum { SPELL = 50 };
 
 static double between(double first, double last, double share) {
@@ -31,38 +34,68 @@ static void shape_moves(const Search *search, const Region *region, const Site *
   matrix_factor(factor, size);
 }
 
-static Point propose(Search *search, const Region *region, const Site *site, const double *factor,
-                     Point theta) {
+// Near a declared bound a model often changes with the logarithm of the distance to it.
+static bool rescale_distance(Search *search, const Region *region, const Site *site, Point *theta) {
+  size_t j = (size_t)(search_random(search) * (double)search->size);
+  const Parameter *parameter = &search->problem->parameters[j];
+  double value = theta->at[j], step = site->steps.at[j];
+  double bound =
+      value - parameter->lower < parameter->upper - value ? parameter->lower : parameter->upper;
+  if (!region_frees(region, j) || !(fabs(value - bound) < NEAR_BOUND * step)) return false;
+  double distance = step * between(1e-2, NEAR_BOUND, search_random(search));
+  Region held = *region;
+  value = parameter_shift(parameter, bound, bound == parameter->lower ? distance : -distance);
+  return region_limit(&held, search->problem, j, value, value) &&
+         region_enter(search, &held, site, theta);
+}
+
+static bool propose(Search *search, const Region *region, const Site *site, const double *factor,
+                    Point *theta) {
   size_t size = search->size;
-  Point move;
+  Point move = *theta;
+  if (search_random(search) < TOWARD_BOUND && rescale_distance(search, region, site, &move)) {
+    *theta = move;
+    return true;
+  }
   for (size_t j = 0; j < size; j++) move.at[j] = search_random(search) - search_random(search);
   double length = between(SHORTEST, LONGEST, search_random(search)) * sqrt(6 / (double)size);
   matrix_solve_upper(factor, move.at, size);
   for (size_t j = 0; j < size; j++) {
     if (!region_frees(region, j)) continue;
-    theta.at[j] += length * move.at[j] * site->steps.at[j];
+    theta->at[j] += length * move.at[j] * site->steps.at[j];
     // Rounding at random lets even a short move change an integer.
-    if (search->problem->parameters[j].integer) theta.at[j] += 1.2 * (search_random(search) - 0.5);
+    if (search->problem->parameters[j].integer) theta->at[j] += 1.2 * (search_random(search) - 0.5);
   }
-  return theta;
+  return region_enter(search, region, site, theta);
 }
 
-bool local_wander(Search *search, const Region *region, Site *site, size_t trials) {
+// Where many members tie, the margin can be large when the count lacks just one. A count is put on
+// the margin's scale by the tail of chi-squared with 2 degrees of freedom.
+static double promise(const Search *search, Verdict verdict) {
+  if (verdict.count == 0) return verdict.margin;
+  return larger(verdict.margin, 2 * log((double)verdict.count / (double)search->needed));
+}
+
+bool local_wander(Search *search, const Region *region, Site *site, Patience patience) {
   if (isinf(site->verdict.margin)) return false;
   double factor[INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS];
   shape_moves(search, region, site, factor);
   Find current = {site->theta, site->verdict};
   double scale = sqrt(larger(site->verdict.threshold, 0.01));
+  size_t trials = patience.least;
   for (size_t trial = 0; trial < trials && !verdict_accepts(site->verdict) && !search->failed;
        trial++) {
-    Point theta = propose(search, region, site, factor, current.theta);
-    if (!region_enter(search, region, site, &theta) ||
+    Point theta = current.theta;
+    if (!propose(search, region, site, factor, &theta) ||
         point_equal(&theta, &current.theta, search->size))
       continue;
     Verdict verdict = search_try(search, &theta);
+    double gain = promise(search, verdict) - promise(search, current.verdict);
+    if (promise(search, verdict) > -patience.near * scale &&
+        verdict.margin != current.verdict.margin)
+      trials = size_min(trials + patience.least, patience.most);
     double temperature = scale * between(HOTTEST, COLDEST, (double)(trial % SPELL) / SPELL);
-    if (verdict.margin - current.verdict.margin >= temperature * log(search_random(search)))
-      current = (Find){theta, verdict};
+    if (gain >= temperature * log(search_random(search))) current = (Find){theta, verdict};
     if (verdict.margin > site->verdict.margin) search_adopt(search, site);
   }
   return verdict_accepts(site->verdict);
@@ -103,8 +136,12 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
          search->ranker.kind == DEPTH_HALFSPACE || search->ranker.kind == DEPTH_SIMPLICIAL;
 }
 
-size_t local_patience(const Search *search, const Region *region, const Site *site, bool rough) {
+Patience local_patience(const Search *search, const Region *region, const Site *site, bool rough) {
   size_t free = region_free_count(region, search->size);
-  if (site->verdict.margin < -10 - site->verdict.threshold) return (rough ? 16 : 4) * free;
-  return rough ? 400 : 12 * free;
+  if (site->verdict.margin < -10 - site->verdict.threshold)
+    return (Patience){.least = (rough ? 16 : 4) * free};
+  // In many dimensions specks are too rare for more trials to meet them.
+  if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
+  if (rough) return (Patience){.least = 150, .most = 2000, .near = 0.1};
+  return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }
