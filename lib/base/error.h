@@ -13,6 +13,7 @@ typedef enum ErrorKind {
   ERROR_FAILED,
   ERROR_INCOMPLETE, // the text ended inside a construct, so more input could mend it
   ERROR_INTERRUPTED,
+  ERROR_EMPTY_NULL, // no parameter values satisfy a hypothesis
 } ErrorKind;
 
 enum { ERROR_TEXT_SIZE = 640 };

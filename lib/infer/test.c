@@ -20,6 +20,7 @@ typedef struct Null {
 
 static bool fail_unsatisfiable(Error *error) {
   error_format(error, (Span){0}, "no parameter values within the declared bounds satisfy the null");
+  error->kind = ERROR_EMPTY_NULL;
   return error_help(error, "check the null against the bounds after each `param`");
 }
 

@@ -67,6 +67,17 @@ static Value by_parameter(const Question *question, const Grid *grid, int part) 
   return part == BOUNDS ? record_new(heap, fields, count) : table_new(heap, fields, count);
 }
 
+static Value integer_flags(const Question *question) {
+  size_t count = question->problem.parameter_count;
+  Field *fields = heap_scratch(question->call->heap, count, sizeof *fields);
+  if (!fields) return FAILED;
+  for (size_t k = 0; k < count; k++) {
+    const Parameter *parameter = &question->problem.parameters[k];
+    fields[k] = (Field){parameter->name, value_logical(parameter->integer)};
+  }
+  return record_new(question->call->heap, fields, count);
+}
+
 static Value answer_grid(Question *question) {
   GridRequest request = {0};
   Grid grid;
@@ -78,6 +89,7 @@ static Value answer_grid(Question *question) {
                           {"witness", by_parameter(question, &grid, WITNESS)},
                           {"intervals", question_interval_table(question, grid.intervals)},
                           {"bounds", by_parameter(question, &grid, BOUNDS)},
+                          {"integer", integer_flags(question)},
                           {"resolution", value_number((double)request.resolution)},
                           {"alpha", value_number(question->options.alpha)},
                           {"evaluations", value_number((double)grid.evaluations)},
@@ -105,7 +117,8 @@ const Builtin BUILTINS_GRIDS[] = {
     {"confidence_grid(fit, alpha = 0.05, resolution = 20, bounds = none, depth = \"auto\", start = "
      "none)",
      run_grid,
-     "The joint confidence region on a grid, as {cells, witness, intervals, bounds, resolution, "
+     "The joint confidence region on a grid, as {cells, witness, intervals, bounds, integer, "
+     "resolution, "
      "alpha,\n"
      "evaluations, depth}. `cells` has a row of indices for each cell that holds an accepted "
      "point, and\n"

@@ -17,6 +17,20 @@ static Value field(Value record, const char *name) {
   return record_value(record, record_find(record, name));
 }
 
+// Cells narrower than 1 hold at most one value of an integer each, and many hold none. Drawn as
+// they are they would make stripes, so each integer gets a cell of its own, found from its witness.
+static bool widen_cells(Chart *chart, RegionSide *side, const double *witnesses, size_t count) {
+  if (!side->whole || side->upper - side->lower >= (double)side->cells) return true;
+  double *indices = ARENA_NEW(chart->arena, double, count, chart->error);
+  if (!indices) return false;
+  double first = ceil(side->lower);
+  double integers = fmin(fmax(floor(side->upper) - first + 1, 1), (double)side->cells);
+  for (size_t i = 0; i < count; i++) indices[i] = witnesses[i] - first + 1;
+  *side = (RegionSide){side->name,       first - 0.5, first + integers - 0.5,
+                       (size_t)integers, true,        indices};
+  return true;
+}
+
 bool plot_grid(const Invocation *call, Chart *chart) {
   Value grid = argument(call, PLOT_WHAT);
   Value cells = field(grid, "cells");
@@ -30,7 +44,10 @@ bool plot_grid(const Invocation *call, Chart *chart) {
                             .lower = bounds[0],
                             .upper = bounds[1],
                             .cells = (size_t)field(grid, "resolution").number,
+                            .whole = field(field(grid, "integer"), name).number != 0,
                             .indices = record_value(cells, j).array->data};
+    const Array *witnesses = field(field(grid, "witness"), name).array;
+    if (!widen_cells(chart, &sides[j], witnesses->data, witnesses->shape.rows)) return false;
   }
   return chart_region(chart, sides, count, value_shape(cells).rows, field(grid, "alpha").number);
 }
@@ -75,6 +92,29 @@ static bool choose_range(Chart *chart, double lower, double upper, Parameter *ra
   return error_help(chart->error, "give one within its bounds as `xlim = [lower, upper]`");
 }
 
+// Gives NaN where no parameter values reach the null.
+static bool p_value_of(const Invocation *call, const char *name, Value null, double *p) {
+  size_t mark = heap_mark(call->heap);
+  Value record = record_new(call->heap, &(Field){name, null}, 1);
+  Value test = failed(record) ? FAILED : search(call, "p_value", record, false);
+  *p = failed(test) ? NAN : field(test, "p").number;
+  heap_unwind(call->heap, mark, NONE);
+  if (!failed(test)) return true;
+  if (call->error->kind != ERROR_EMPTY_NULL) return false;
+  *call->error = (Error){0};
+  return true;
+}
+
+// A derived quantity may skip values, as one made from integers does. Then the values that are
+// nearer to x than to its neighbours stand in for it.
+static bool p_value_near(const Invocation *call, const Curve *curve, size_t i, double *p) {
+  const double *x = curve->x;
+  if (!p_value_of(call, curve->name, value_number(x[i]), p)) return false;
+  if (!isnan(*p)) return true;
+  double ends[] = {(x[i - (i > 0)] + x[i]) / 2, (x[i] + x[i + (i + 1 < curve->count)]) / 2};
+  return p_value_of(call, curve->name, value_numbers(call->heap, shape_vector(2), ends), p);
+}
+
 static bool trace_p_values(const Invocation *call, Chart *chart, const Parameter *range,
                            Curve *curve) {
   size_t count = P_VALUE_POINTS;
@@ -83,17 +123,16 @@ static bool trace_p_values(const Invocation *call, Chart *chart, const Parameter
   double *x = plot_points(chart, range->lower, range->upper, count);
   double *p = ARENA_NEW(chart->arena, double, count, call->error);
   if (!x || !p) return false;
-  for (size_t i = 0; i < count; i++) {
-    if (range->integer) x[i] = each_integer ? range->lower + (double)i : round(x[i]);
-    size_t mark = heap_mark(call->heap);
-    Value null = record_new(call->heap, &(Field){range->name, value_number(x[i])}, 1);
-    Value test = failed(null) ? FAILED : search(call, "p_value", null, false);
-    if (failed(test)) return false;
-    p[i] = field(test, "p").number;
-    heap_unwind(call->heap, mark, NONE);
-  }
+  for (size_t i = 0; i < count && range->integer; i++)
+    x[i] = each_integer ? range->lower + (double)i : round(x[i]);
   *curve = (Curve){range->name, x, p, count, each_integer};
-  return true;
+  for (size_t i = 0; i < count; i++)
+    if (!p_value_near(call, curve, i, &p[i])) return false;
+  curve->count = 0;
+  for (size_t i = 0; i < count; i++)
+    if (!isnan(p[i])) x[curve->count] = x[i], p[curve->count++] = p[i];
+  return curve->count > 0 ||
+         error_set(call->error, "`%s` takes no value in this range", range->name);
 }
 
 bool plot_p_values(const Invocation *call, Chart *chart) {

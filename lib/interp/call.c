@@ -155,8 +155,9 @@ static bool may_go_deeper(Interp *interp) {
 // An error in a function's body also says how the script got there.
 static void note_caller(Interp *interp, const Function *function, Span site) {
   Error *error = &interp->error;
-  if (function->builtin || error->kind != ERROR_FAILED || !error->span.source || !site.source ||
-      interp->frame.unit->library || !function->syntax->name || function->syntax->is_model)
+  if (function->builtin || error->kind == ERROR_INTERRUPTED || !error->span.source ||
+      !site.source || interp->frame.unit->library || !function->syntax->name ||
+      function->syntax->is_model)
     return;
   bool at_site = error->span.source == site.source && error->span.start >= site.start &&
                  error->span.end <= site.end;

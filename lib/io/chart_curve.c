@@ -22,18 +22,21 @@ bool chart_curve(Chart *chart, const Curve *curve) {
   return chart_finish(chart, &panel, 1);
 }
 
-static NumberText end_text(double end) {
-  enum { END_DIGITS = 4 };
-  if (isinf(end)) return end > 0 ? (NumberText){"∞"} : (NumberText){"-∞"};
-  return end == trunc(end) ? number_exact(end) : number_rounded(end, END_DIGITS);
+// Rounded to the place of the width's third digit, which is about as far as an end is known.
+static NumberText end_text(double end, double width) {
+  enum { WIDTH_DIGITS = 3, USUAL_DIGITS = 4, MOST_DIGITS = 14 };
+  double unit = pow(10, floor(log10(width)) + 1 - WIDTH_DIGITS);
+  if (end == trunc(end) || !isnormal(unit)) return number_format(end, USUAL_DIGITS);
+  return number_format(round(end / unit) * unit + 0.0, MOST_DIGITS); // adding 0 turns -0 into 0
 }
 
 bool chart_p_values(Chart *chart, const Curve *curve, double alpha, double lower, double upper) {
   NumberText level = number_rounded(100 * (1 - alpha), 6);
-  const char *interval = lower <= upper
-                             ? chart_text(chart, "%s%% interval [%s, %s]", level.text,
-                                          end_text(lower).text, end_text(upper).text)
-                             : chart_text(chart, "the %s%% interval is empty", level.text);
+  const char *interval =
+      lower <= upper
+          ? chart_text(chart, "%s%% interval [%s, %s]", level.text,
+                       end_text(lower, upper - lower).text, end_text(upper, upper - lower).text)
+          : chart_text(chart, "the %s%% interval is empty", level.text);
   // The interval is a band under the line at alpha, where it cannot hide the curve.
   const Layer layers[] = {
       {LAYER_AREA, interval, STYLE_MAIN, lower <= upper, CHART_COPY(chart, double, lower),

@@ -12,7 +12,12 @@
 #include "io/file.h"
 #include "syntax/diagnostic.h"
 
-enum { CPU_MICROSECONDS = 50000, LARGEST_ALLOCATION = 8 << 20, MOST_ALLOCATED = 512 << 20 };
+enum {
+  SCRIPTS_PER_SESSION = 1000,
+  CPU_MICROSECONDS = 30000,
+  LARGEST_ALLOCATION = 8 << 20,
+  MOST_ALLOCATED = 512 << 20
+};
 
 // The stand-ins act only while a script runs, because libFuzzer and replay.c are linked to them
 // too.
@@ -84,22 +89,41 @@ static void check_and_run(Session *session, const char *text, size_t length) {
   if (unit && !session_run(session, "input", text, length, true)) render(&session->main.error);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  SessionOptions options = {
-      .control.interrupted = &interrupted, .output.write = discard, .seeded = true, .seed = 1};
-  Error error;
+// Also shows that the session still works, whatever the script did.
+static void reset(Session *session) {
+  static const char SEED[] = "set_seed(1)";
+  for (size_t i = 0; i < session->globals.count; i++) {
+    heap_release(&session->main.heap, session->globals.items[i].value);
+    session->globals.items[i].value = FAILED;
+  }
   interrupted = false;
-  Session *session = session_create(&options, &error);
+  REQUIRE(session_run(session, "reset", SEED, strlen(SEED), true));
+}
+
+// Loading the standard library takes longer than most scripts, so a session serves many.
+static Session *fresh_session(void) {
+  static Session *session;
+  static size_t uses;
+  if (uses++ % SCRIPTS_PER_SESSION != 0) return session;
+  session_free(session);
+  SessionOptions options = {.control.interrupted = &interrupted, .output.write = discard};
+  Error error;
+  session = session_create(&options, &error);
   REQUIRE(session);
+  reset(session);
+  return session;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  Session *session = fresh_session();
+  size_t held = session->main.heap.bytes;
   allocated = 0;
   confined = true;
   set_timer(CPU_MICROSECONDS);
   check_and_run(session, (const char *)data, size);
   set_timer(0);
   confined = false;
-  interrupted = false;
-  // Whatever happened, the session must still work.
-  REQUIRE(session_run(session, "after", "[1, 2] + 1", strlen("[1, 2] + 1"), true));
-  session_free(session);
+  reset(session);
+  REQUIRE(session->main.heap.bytes == held);
   return 0;
 }
