@@ -5,9 +5,17 @@
 #include <math.h>
 
 // A node's tangent is its rate of change along the coordinate. It may be one number that spreads.
+//
+// Most of a loss is an element-wise function of one anchor, such as a linear predictor. Its slope
+// in that anchor is the same for every coordinate, so it is built once, and scales each tangent.
+typedef struct Rates {
+  const Node *tangent;
+  const Node *anchor, *slope; // NULL if the node does not vary with the variable at all
+} Rates;
+
 typedef struct Pass {
   Graph *graph;
-  const Node **tangents; // by id, for the nodes that existed when the pass began
+  Rates *rates; // by id, for the nodes that existed when the pass began
   const Node *zero;
 } Pass;
 
@@ -31,7 +39,12 @@ static const Node *reciprocal(const Pass *pass, const Node *x) {
 }
 
 static const Node *tangent(const Pass *pass, const Node *node, size_t k) {
-  const Node *known = pass->tangents[node->arguments[k]->id];
+  const Node *known = pass->rates[node->arguments[k]->id].tangent;
+  return known ? known : pass->zero;
+}
+
+static const Node *slope(const Pass *pass, const Node *node, size_t k) {
+  const Node *known = pass->rates[node->arguments[k]->id].slope;
   return known ? known : pass->zero;
 }
 
@@ -110,15 +123,16 @@ static const Node *partial(const Pass *pass, const Node *node, size_t k) {
   }
 }
 
-static const Node *chain_rule(const Pass *pass, const Node *node) {
+// The node's tangent from its arguments' tangents, or its slope from their slopes.
+static const Node *chain_rule(const Pass *pass, const Node *node,
+                              const Node *(*rate)(const Pass *, const Node *, size_t)) {
   if (node->op == OP_SELECT)
-    return graph_ternary(pass->graph, OP_SELECT, node->arguments[0], tangent(pass, node, 1),
-                         tangent(pass, node, 2));
+    return graph_ternary(pass->graph, OP_SELECT, node->arguments[0], rate(pass, node, 1),
+                         rate(pass, node, 2));
   const Node *total = pass->zero;
   for (size_t k = 0; k < node->argument_count; k++)
-    if (tangent(pass, node, k) != pass->zero)
-      total =
-          binary(pass, OP_ADD, total, times(pass, partial(pass, node, k), tangent(pass, node, k)));
+    if (rate(pass, node, k) != pass->zero)
+      total = binary(pass, OP_ADD, total, times(pass, partial(pass, node, k), rate(pass, node, k)));
   return total;
 }
 
@@ -206,12 +220,33 @@ static const Node *whole_tangent(const Pass *pass, const Node *node) {
 }
 
 static const Node *tangent_of(const Pass *pass, const Node *node) {
-  bool varies = false;
-  for (size_t k = 0; k < node->argument_count; k++) varies |= tangent(pass, node, k) != pass->zero;
+  bool moves = false;
+  for (size_t k = 0; k < node->argument_count; k++) moves |= tangent(pass, node, k) != pass->zero;
+  OpKind kind = op_info(node->op)->kind;
+  if (!moves) return pass->zero;
+  if (kind == KIND_ELEMENTWISE) return chain_rule(pass, node, tangent);
+  return kind == KIND_REDUCTION ? reduction_tangent(pass, node) : whole_tangent(pass, node);
+}
+
+// The one anchor through which all of a node's dependence passes, else the node itself; or NULL.
+static const Node *anchor_of(const Pass *pass, const Node *node) {
+  const Node *anchor = NULL;
+  for (size_t k = 0; k < node->argument_count; k++) {
+    const Node *other = pass->rates[node->arguments[k]->id].anchor;
+    if (other) anchor = !anchor || anchor == other ? other : node;
+  }
   const OpInfo *info = op_info(node->op);
-  if (!varies || info->traits & TRAIT_STEP) return pass->zero;
-  if (info->kind == KIND_ELEMENTWISE) return chain_rule(pass, node);
-  return info->kind == KIND_REDUCTION ? reduction_tangent(pass, node) : whole_tangent(pass, node);
+  if (!anchor || info->traits & TRAIT_STEP) return NULL;
+  return info->kind == KIND_ELEMENTWISE ? anchor : node;
+}
+
+static Rates rates_of(const Pass *pass, const Node *node) {
+  const Node *anchor = anchor_of(pass, node);
+  if (!anchor) return (Rates){.tangent = pass->zero};
+  if (anchor == node) return (Rates){tangent_of(pass, node), node, number(pass, 1)};
+  const Node *own_slope = chain_rule(pass, node, slope);
+  return (Rates){own_slope ? times(pass, own_slope, pass->rates[anchor->id].tangent) : NULL, anchor,
+                 own_slope};
 }
 
 static const Node *unit_vector(Graph *graph, size_t length, size_t coordinate) {
@@ -229,22 +264,23 @@ static bool differentiate(Graph *graph, const Node *const *roots, size_t count,
   Arena arena = {0};
   size_t existing = graph->nodes.count;
   bool *needed = ARENA_NEW(&arena, bool, existing, graph->error);
-  Pass pass = {graph, ARENA_NEW(&arena, const Node *, existing, graph->error), NULL};
-  bool ok = needed && pass.tangents;
+  Pass pass = {graph, ARENA_NEW(&arena, Rates, existing, graph->error), NULL};
+  bool ok = needed && pass.rates;
   if (ok) {
     for (size_t i = 0; i < count; i++) needed[roots[i]->id] = true;
     graph_mark_needed(graph, needed, NULL);
     pass.zero = graph_number(graph, 0);
-    pass.tangents[variable->id] = unit_vector(graph, variable->length, coordinate);
-    ok = pass.zero && pass.tangents[variable->id];
+    Rates own = {unit_vector(graph, variable->length, coordinate), variable, number(&pass, 1)};
+    pass.rates[variable->id] = own;
+    ok = pass.zero && own.tangent && own.slope;
   }
   for (size_t id = variable->id + 1; ok && id < existing; id++) {
     if (!needed[id]) continue;
-    pass.tangents[id] = tangent_of(&pass, graph->nodes.items[id]);
-    ok = pass.tangents[id] != NULL;
+    Rates rates = pass.rates[id] = rates_of(&pass, graph->nodes.items[id]);
+    ok = rates.tangent && (rates.slope || !rates.anchor);
   }
   for (size_t i = 0; ok && i < count; i++)
-    results[i] = pass.tangents[roots[i]->id] ? pass.tangents[roots[i]->id] : pass.zero;
+    results[i] = pass.rates[roots[i]->id].tangent ? pass.rates[roots[i]->id].tangent : pass.zero;
   arena_free(&arena);
   return ok;
 }
