@@ -29,7 +29,7 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 # ---- The program -------------------------------------------------------------------------------
 
 GRAMMAR := $(patsubst grammar/%,$(BUILD)/generated/%.c,$(basename $(wildcard grammar/*.[ly])))
-SETS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+SETS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 LANE_OBJECTS := $(foreach set,$(SETS),$(patsubst %.c,$(BUILD)/%-$(set).o,$(wildcard lib/tree/lanes/*.c)))
 LIBRARY_OBJECTS := $(LANE_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(GRAMMAR:.c=.o)
 PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*.c))
@@ -97,8 +97,15 @@ $(BUILD)/lib/interp/library.o: $(STDLIB) stdlib
 STDLIB_FLAGS := -D'STDLIB_FILES(X)=$(patsubst stdlib/%.repro,X(%),$(STDLIB))'
 $(BUILD)/lib/interp/library.o: ALL_CFLAGS += $(STDLIB_FLAGS)
 
-# `setup` comes first when both are asked for, also under -j.
-$(BUILD)/packages-found: | $(filter setup,$(MAKECMDGOALS))
+# This file asks the machine what it has. So `setup` runs before any other goal, as the way to make
+# an included file, after which make reads this one again.
+ifeq ($(filter setup,$(MAKECMDGOALS))$(MAKE_RESTARTS),setup)
+include $(BUILD)/set-up.mk
+$(BUILD)/set-up.mk: setup
+	@mkdir -p $(@D) && touch $@
+endif
+
+$(BUILD)/packages-found:
 	@missing=; \
 	for entry in $(TOOLS); do \
 	  command -v $${entry#*:} >/dev/null || missing="$$missing $${entry%%:*}"; done; \

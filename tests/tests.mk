@@ -1,6 +1,6 @@
 # `make test` runs every suite; a folder's own .mk file adds one with `test: NAME`.
 
-.PHONY: test test-unit test-scripts lint format
+.PHONY: test test-unit test-scripts test-sanitized lint format
 
 test: test-unit test-scripts
 
@@ -21,12 +21,19 @@ test-unit: $(UNIT_TESTS) $(BUILD)/repro
 test-scripts: $(BUILD)/repro
 	@tests/scripts/run $(BUILD)/repro
 
+SANITIZERS := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+test-sanitized:
+	$(MAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' test
+
+LINTERS := clang-format clang-tidy libomp-dev shellcheck
 C_FILES := $(shell find lib src tests examples -name '*.[ch]')
 
 format:
 	clang-format -i $(C_FILES)
 
 lint: $(BUILD)/internal.a
+	@$(MAKE) -s setup OTHER_PACKAGES='$(OTHER_PACKAGES) $(LINTERS)'
 	clang-format --dry-run --Werror $(C_FILES)
 	printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	  xargs -P "$$(nproc)" -I {} clang-tidy --quiet {} -- $(LANGUAGE) $(STDLIB_FLAGS) $(MPI_FLAGS) \
