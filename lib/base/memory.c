@@ -1,18 +1,30 @@
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
+#include <unistd.h>
 
-// No object may be larger than this, so that sizes can be rounded up and doubled safely.
-static const size_t LARGEST_REQUEST = PTRDIFF_MAX / 4;
+// Linux grants more than it has, and kills the program later. A request up to this size is taken on
+// trust, which saves asking the system.
+static const size_t TRUSTED_REQUEST = (size_t)64 << 20;
+
+size_t memory_limit(void) {
+  return (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE) / 2;
+}
 
 static bool is_plausible(size_t count, size_t size) {
   size_t bytes = 0;
-  return !__builtin_mul_overflow(count, size, &bytes) && bytes <= LARGEST_REQUEST;
+  return !__builtin_mul_overflow(count, size, &bytes) &&
+         (bytes <= TRUSTED_REQUEST || bytes <= memory_limit());
 }
 
 bool memory_exhausted(size_t count, size_t size, Error *error) {
-  error_set(error, "out of memory: could not get %.3g MiB more",
-            (double)count * (double)size / (1024 * 1024));
+  double mebibytes = (double)count * (double)size / (1024 * 1024);
+  if (is_plausible(count, size))
+    error_set(error, "out of memory: could not get %.0f MiB more", ceil(mebibytes));
+  else
+    error_set(error, "out of memory: %.0f MiB are past the limit of half this machine's memory",
+              mebibytes);
   return error_help(error, "make the data, R or the number of threads smaller");
 }
 

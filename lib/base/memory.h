@@ -8,6 +8,9 @@
 // The size of a cache line, and of the widest vector register.
 enum { MEMORY_ALIGNMENT = 64 };
 
+// Half of the machine's memory: the most for one request, and for all of a script's values.
+size_t memory_limit(void);
+
 // Sets the error for a request that could not be met, and returns false.
 bool memory_exhausted(size_t count, size_t size, Error *error);
 

@@ -126,6 +126,42 @@ static Value run_sort(const Invocation *call) {
                     : sorted;
 }
 
+// `counts` has one number of copies for all elements, or one for each.
+static Value repeated_positions(const Invocation *call, size_t length, Operand counts,
+                                size_t rounds) {
+  double total = 0;
+  for (size_t i = 0; i < counts.length; i++) {
+    if (!(counts.data[i] >= 0) || counts.data[i] != floor(counts.data[i])) {
+      argument_reject(call, 1, "whole numbers of at least 0");
+      return FAILED;
+    }
+    total += counts.data[i] * (double)rounds * (double)(counts.length == 1 ? length : 1);
+  }
+  Value positions = value_check_length(total, call->error)
+                        ? value_array(call->heap, shape_vector((size_t)total))
+                        : FAILED;
+  for (size_t i = 0, filled = 0; !failed(positions) && filled < (size_t)total;
+       i = i + 1 < length ? i + 1 : 0)
+    for (size_t copies = (size_t)operand_at(&counts, i); copies > 0; copies--)
+      positions.array->data[filled++] = (double)i;
+  return positions;
+}
+
+static Value run_rep(const Invocation *call) {
+  Value x = argument(call, 0);
+  Value times = argument(call, 1);
+  bool by_element = times.kind == VALUE_ARRAY && value_length(times) == value_length(x);
+  size_t rounds = 1;
+  size_t each = 1;
+  if ((!value_is_text(x) && !argument_numeric(call, 0)) ||
+      (!by_element && !argument_count(call, 1, 0, &rounds)) || !argument_count(call, 2, 0, &each) ||
+      (by_element && each != 1 && !argument_reject(call, 2, "1 when `times` is a vector")))
+    return FAILED;
+  Operand counts = by_element ? (Operand){times.array->data, value_length(times)}
+                              : (Operand){&(double){(double)each}, 1};
+  return index_gather(call->interp, x, repeated_positions(call, value_length(x), counts, rounds));
+}
+
 static Value run_which(const Invocation *call) {
   if (!argument_numeric(call, 0)) return FAILED;
   return numeric_binary(call->interp, OP_ADD, index_of_true(call->interp, argument(call, 0)),
@@ -174,6 +210,11 @@ const Builtin BUILTINS_VECTORS[] = {
      "var([1, 2, 4])",
      0},
     {"sort(x, decreasing = false)", run_sort, "The elements in order.\nExample: sort([3, 1, 2])",
+     0},
+    {"rep(x, times = 1, each = 1)", run_rep,
+     "Repeats each element `each` times, and the whole `times` times. With a count for each "
+     "element in\n"
+     "`times`, repeats each that often.\nExample: rep([1, 2], 2)",
      0},
     {"which(x)", run_which, "The indices of the true elements.\nExample: which([5, 1, 7] > 2)", 0},
     {"histogram(x, bins, lower, upper)", run_histogram,

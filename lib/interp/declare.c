@@ -64,7 +64,8 @@ static bool eval_length(Interp *interp, const Syntax *syntax, Shape *shape) {
 }
 
 static Value eval_bound(Interp *interp, const Syntax *syntax, double unbounded, size_t length) {
-  Value bound = syntax ? eval(interp, syntax) : value_number(unbounded);
+  if (!syntax) return value_number(unbounded);
+  Value bound = eval(interp, syntax);
   if (failed(bound) ||
       (value_is_plain(bound) && (value_length(bound) == 1 || value_length(bound) == length)))
     return bound;
@@ -152,9 +153,9 @@ Value model_declare_release(Interp *interp, const Syntax *declaration) {
 const Node *model_claim(Interp *interp, SeedLaw law, const char *family, size_t count) {
   Model *model = interp->trace->model;
   Claim claim = {law, family, model->seed_columns, count};
-  Claim *last = model->claims.count > 0 ? &model->claims.items[model->claims.count - 1] : NULL;
-  if (last && last->family == family)
-    last->count += count;
+  size_t earlier = model->claims.count;
+  if (earlier > 0 && model->claims.items[earlier - 1].family == family)
+    model->claims.items[earlier - 1].count += count;
   else if (count > 0 && !LIST_PUSH(&model->claims, claim, &interp->error))
     return NULL;
   model->seed_columns += count;

@@ -1,11 +1,9 @@
 #include <string.h>
-#include <unistd.h>
 
 #include "interp/value.h"
 
 void heap_start(Heap *heap, Error *error) {
-  size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-  *heap = (Heap){.limit = physical / 2, .error = error};
+  *heap = (Heap){.limit = memory_limit(), .error = error};
 }
 
 void heap_finish(Heap *heap) {

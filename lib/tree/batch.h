@@ -4,7 +4,7 @@
 #include "random/inverter.h"
 #include "tree/plain.h"
 #include "tree/plan.h"
-#include "tree/summary.h"
+#include "tree/power_sums.h"
 
 // Neighbouring blocks of rows, and all that is needed to evaluate them on one thread.
 typedef struct Batch {
@@ -15,7 +15,7 @@ typedef struct Batch {
   const double *const *shared;    // by node id: the values that all rows share
   Inverter *const *inverters;
   const SeedRows *rows;
-  const Summaries *summaries;
+  const SortedDraws *sorted;
   double *lane_room;
   Operand *lane_operands;
   const Control *control;

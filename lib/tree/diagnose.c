@@ -33,8 +33,10 @@ static Element argument_at(Element element, size_t k) {
 }
 
 static Element source_by_element(const Hunt *hunt, Element element) {
-  if (element.node->op == OP_SELECT && !isnan(value_of(hunt, argument_at(element, 0))))
-    return argument_at(element, value_of(hunt, argument_at(element, 0)) != 0 ? 1 : 2);
+  if (element.node->op == OP_SELECT) {
+    double test = value_of(hunt, argument_at(element, 0));
+    return argument_at(element, isnan(test) ? 0 : test != 0 ? 1 : 2);
+  }
   for (size_t k = 0; k < element.node->argument_count; k++)
     if (is_bad(hunt, argument_at(element, k))) return argument_at(element, k);
   return (Element){0};

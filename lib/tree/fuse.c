@@ -302,7 +302,10 @@ bool plan_fuse(Plan *plan, const Node *const *nodes, size_t count, size_t *index
   for (size_t i = 0; ok && i < count; i++)
     if (!fuser.members[i].done) ok = compile(&fuser, &fuser.members[i], &passes[sweep->count++]);
   if (ok) lay_out_tiles(&fuser, passes);
-  for (size_t i = 0; i < fuser.count; i++) index_of[fuser.members[i].node->id] = 0;
+  for (size_t i = 0; i < count; i++) {
+    index_of[nodes[i]->id] = 0;
+    for (size_t k = 0; k < nodes[i]->argument_count; k++) index_of[nodes[i]->arguments[k]->id] = 0;
+  }
   arena_free(&fuser.arena);
   return ok;
 }

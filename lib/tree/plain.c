@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "tree/summary.h"
+#include "tree/power_sums.h"
 
 typedef struct Builder {
   Plain *plain;
@@ -99,7 +99,7 @@ static bool run_special(Plain *plain, const PlainStep *step, Error *error) {
   const Node *node = step->node;
   if (node->op == OP_LOOP) return run_loop(plain, step, error);
   if (node->op == OP_POWER_SUMS)
-    return summary_run_alone(node, plain->rows, plain->row, &step->call, error);
+    return power_sums_run_alone(node, plain->rows, plain->row, &step->call, error);
   if (node->op == OP_INPUT)
     memcpy(step->call.out, plain->inputs + node->detail.offset, node->length * sizeof(double));
   else

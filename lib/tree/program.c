@@ -28,13 +28,13 @@ static bool list_roots(Program *program, Error *error) {
   return !program->outputs.guard || LIST_PUSH(&program->roots, program->outputs.guard, error);
 }
 
-static bool summarise(Program *program, const Control *control, Error *error) {
+static bool sort_huge_draws(Program *program, const Control *control, Error *error) {
   bool *needed = memory_zeroed(program->graph->nodes.count, sizeof *needed, error);
   if (!needed) return false;
   for (size_t i = 0; i < program->roots.count; i++) needed[program->roots.items[i]->id] = true;
   graph_mark_needed(program->graph, needed, NULL);
   bool ok =
-      summaries_create(&program->summaries, program->graph, needed, &program->rows, control, error);
+      power_sums_create(&program->sorted, program->graph, needed, &program->rows, control, error);
   free(needed);
   return ok;
 }
@@ -75,7 +75,7 @@ Program *program_create(const Graph *graph, Outputs outputs, SeedRows rows, Prog
                        .block_count = size_ceil_div(rows.count, executor->lanes),
                        .executor = executor};
   if (list_roots(program, error) && choose_plan(program, options.memory, error) &&
-      summarise(program, control, error) && fill_storage(program, control, error))
+      sort_huge_draws(program, control, error) && fill_storage(program, control, error))
     return program;
   program_free(program);
   return NULL;
@@ -84,7 +84,7 @@ Program *program_create(const Graph *graph, Outputs outputs, SeedRows rows, Prog
 void program_free(Program *program) {
   if (!program) return;
   plan_free(&program->plan);
-  summaries_free(&program->summaries);
+  power_sums_free(&program->sorted);
   free(program->roots.items);
   free(program->stored);
   free(program);

@@ -8,8 +8,13 @@
 enum { BATCH_BYTES = 96 * 1024 };
 
 // Waking threads takes a few microseconds, and far longer on a busy machine.
-static const double NANOSECONDS_WORTH_SHARING = 60e3;
+static const double SECONDS_WORTH_SHARING = 40e-6;
 enum { BATCHES_PER_THREAD = 8 };
+
+// When other programs hold the cores, threads mostly wait for each other. Whatever time they lose
+// is made up for by evaluations on one thread, each of which earns back this share of its own time.
+static const double SHARE_RISKED = 0.05;
+static const double MOST_SECONDS_SAVED_UP = 0.01;
 
 struct Runner {
   const Program *program;
@@ -20,18 +25,20 @@ struct Runner {
   Inverter **inverters;
   size_t batch_blocks;
   int threads;
-  Batch *batches; // one per thread
+  Batch *batches;       // one per thread
+  double seconds_alone; // that an evaluation takes on one thread: a guess, until it is measured
+  bool is_measured;
+  double seconds_saved; // by using threads
 };
 
 static void choose_batches(Runner *runner) {
   size_t blocks = runner->program->block_count;
   size_t block_bytes = runner->plan->sizes[AREA_SCRATCH] * sizeof(double);
   runner->batch_blocks = size_min(blocks, size_max(1, BATCH_BYTES / size_max(1, block_bytes)));
+  runner->seconds_alone = 1e-9 * runner->plan->cost * (double)blocks;
   runner->threads = 1;
-  if (runner->control->threads <= 1 ||
-      runner->plan->cost * (double)blocks < NANOSECONDS_WORTH_SHARING)
-    return;
   size_t threads = size_min((size_t)runner->control->threads, blocks);
+  if (threads <= 1 || runner->seconds_alone < SECONDS_WORTH_SHARING) return;
   runner->threads = (int)threads;
   runner->batch_blocks =
       size_min(runner->batch_blocks, size_max(1, blocks / (threads * BATCHES_PER_THREAD)));
@@ -47,7 +54,7 @@ static bool start_batch(const Runner *runner, Batch *batch, Error *error) {
       .shared = runner->shared.values,
       .inverters = runner->inverters,
       .rows = &runner->program->rows,
-      .summaries = &runner->program->summaries,
+      .sorted = &runner->program->sorted,
       .control = runner->control};
   size_t scratch = runner->batch_blocks * plan->sizes[AREA_SCRATCH];
   size_t tiles = plan->sizes[AREA_TILE];
@@ -139,20 +146,39 @@ static bool run_batch(const Runner *runner, Batch *batch, size_t first_block,
   return !delivery || program->executor->deliver(batch, delivery);
 }
 
-// Gives the first block of the first batch that has a faulty value, or else the count of blocks.
-static size_t run_batches(const Runner *runner, const Delivery *delivery) {
+// These give the first block of the first batch that has a faulty value, or else the count of
+// blocks.
+static size_t run_serially(const Runner *runner, const Delivery *delivery) {
+  size_t blocks = runner->program->block_count;
+  for (size_t block = 0; block < blocks; block += runner->batch_blocks)
+    if (!run_batch(runner, runner->batches, block, delivery)) return block;
+  return blocks;
+}
+
+static size_t run_on_threads(const Runner *runner, const Delivery *delivery) {
   size_t blocks = runner->program->block_count;
   size_t faulty = blocks;
-  if (runner->threads == 1) {
-    for (size_t block = 0; block < blocks; block += runner->batch_blocks)
-      if (!run_batch(runner, runner->batches, block, delivery)) return block;
-    return blocks;
-  }
 #pragma omp parallel for schedule(dynamic) num_threads(runner->threads) reduction(min : faulty)
   for (size_t block = 0; block < blocks; block += runner->batch_blocks)
     if (block < faulty &&
         !run_batch(runner, &runner->batches[omp_get_thread_num()], block, delivery))
       faulty = block;
+  return faulty;
+}
+
+// The clock decides only who does the work: the batches, and so the results, are the same.
+static size_t run_batches(Runner *runner, const Delivery *delivery) {
+  if (runner->threads == 1) return run_serially(runner, delivery);
+  bool shares = runner->seconds_saved >= 0;
+  double start = omp_get_wtime();
+  size_t faulty = (shares ? run_on_threads : run_serially)(runner, delivery);
+  double seconds = omp_get_wtime() - start;
+  if (!shares && !runner->is_measured) runner->seconds_saved += seconds - runner->seconds_alone;
+  if (!shares) runner->seconds_alone = seconds;
+  runner->is_measured |= !shares;
+  runner->seconds_saved += shares ? runner->seconds_alone - seconds : SHARE_RISKED * seconds;
+  runner->seconds_saved =
+      fmin(runner->seconds_saved, MOST_SECONDS_SAVED_UP + runner->seconds_alone);
   return faulty;
 }
 

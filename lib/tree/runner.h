@@ -14,7 +14,7 @@ struct Program {
   const Executor *executor;
   Plan plan;
   double *stored;
-  Summaries summaries;
+  SortedDraws sorted;
 };
 
 // Runs a plan that fills the program's AREA_STORED.

@@ -42,7 +42,7 @@ static void run_each_lane(const Work *work) {
     Call call = {batch->lane_operands, node->argument_count, &node->detail, room,
                  node->length,         room + node->length,  batch->control};
     if (node->op == OP_POWER_SUMS)
-      summary_run(batch->summaries, batch->first_row + work->block * LANES + lane, &call);
+      power_sums_run(batch->sorted, batch->first_row + work->block * LANES + lane, &call);
     else
       op_info(node->op)->kernel(&call);
     for (size_t i = 0; i < node->length; i++) ((double *)work->out)[i * LANES + lane] = room[i];

@@ -1,4 +1,4 @@
-#include "tree/summary.h"
+#include "tree/power_sums.h"
 
 #include <math.h>
 
@@ -10,57 +10,57 @@ static SortedSample *create_sample(const Detail *draw, size_t degree, const Seed
   return sorted_sample_create(key, (SeedLaw)draw->family, draw->size, degree, error);
 }
 
-static Summary *find_summary(const Summaries *summaries, const Detail *draw) {
-  for (size_t i = 0; i < summaries->draws.count; i++)
-    if (summaries->draws.items[i].draw.offset == draw->offset) return &summaries->draws.items[i];
+static SortedDraw *find_draw(const SortedDraws *sorted, const Detail *draw) {
+  for (size_t i = 0; i < sorted->draws.count; i++)
+    if (sorted->draws.items[i].draw.offset == draw->offset) return &sorted->draws.items[i];
   return NULL;
 }
 
-static bool create_samples(Summary *summary, const SeedRows *rows, const Control *control,
+static bool create_samples(SortedDraw *entry, const SeedRows *rows, const Control *control,
                            Error *error) {
-  summary->samples = memory_zeroed(rows->count, sizeof *summary->samples, error);
-  if (!summary->samples) return false;
+  entry->samples = memory_zeroed(rows->count, sizeof *entry->samples, error);
+  if (!entry->samples) return false;
 #pragma omp parallel for schedule(dynamic) num_threads(control->threads) if (control->threads > 1)
   for (size_t row = 0; row < rows->count; row++) {
     Error ignored;
     if (!control_stopped(control))
-      summary->samples[row] = create_sample(&summary->draw, summary->degree, rows, row, &ignored);
+      entry->samples[row] = create_sample(&entry->draw, entry->degree, rows, row, &ignored);
   }
   // A row that failed is tried again here, where its error can be kept.
   for (size_t row = 0; row < rows->count; row++) {
     if (!control_continue(control, error)) return false;
-    if (!summary->samples[row])
-      summary->samples[row] = create_sample(&summary->draw, summary->degree, rows, row, error);
-    if (!summary->samples[row]) return false;
+    if (!entry->samples[row])
+      entry->samples[row] = create_sample(&entry->draw, entry->degree, rows, row, error);
+    if (!entry->samples[row]) return false;
   }
   return true;
 }
 
-bool summaries_create(Summaries *summaries, const Graph *graph, const bool *needed,
-                      const SeedRows *rows, const Control *control, Error *error) {
-  summaries->row_count = rows->count;
+bool power_sums_create(SortedDraws *sorted, const Graph *graph, const bool *needed,
+                       const SeedRows *rows, const Control *control, Error *error) {
+  sorted->row_count = rows->count;
   for (size_t id = 0; id < graph->nodes.count; id++) {
     const Node *node = graph->nodes.items[id];
     if (!needed[id] || node->op != OP_POWER_SUMS) continue;
-    Summary *known = find_summary(summaries, &node->detail);
+    SortedDraw *known = find_draw(sorted, &node->detail);
     if (known)
       known->degree = size_max(known->degree, degree_of(node));
-    else if (!LIST_PUSH(&summaries->draws, ((Summary){node->detail, degree_of(node), NULL}), error))
+    else if (!LIST_PUSH(&sorted->draws, ((SortedDraw){node->detail, degree_of(node), NULL}), error))
       return false;
   }
-  for (size_t i = 0; i < summaries->draws.count; i++)
-    if (!create_samples(&summaries->draws.items[i], rows, control, error)) return false;
+  for (size_t i = 0; i < sorted->draws.count; i++)
+    if (!create_samples(&sorted->draws.items[i], rows, control, error)) return false;
   return true;
 }
 
-void summaries_free(Summaries *summaries) {
-  for (size_t i = 0; i < summaries->draws.count; i++) {
-    SortedSample **samples = summaries->draws.items[i].samples;
-    for (size_t row = 0; samples && row < summaries->row_count; row++)
+void power_sums_free(SortedDraws *sorted) {
+  for (size_t i = 0; i < sorted->draws.count; i++) {
+    SortedSample **samples = sorted->draws.items[i].samples;
+    for (size_t row = 0; samples && row < sorted->row_count; row++)
       if (samples[row]) sorted_sample_free(samples[row]);
     free(samples);
   }
-  free(summaries->draws.items);
+  free(sorted->draws.items);
 }
 
 static void query(const SortedSample *sample, const Call *call) {
@@ -75,13 +75,12 @@ static void query(const SortedSample *sample, const Call *call) {
   }
 }
 
-void summary_run(const Summaries *summaries, size_t row, const Call *call) {
-  query(find_summary(summaries, call->detail)->samples[size_min(row, summaries->row_count - 1)],
-        call);
+void power_sums_run(const SortedDraws *sorted, size_t row, const Call *call) {
+  query(find_draw(sorted, call->detail)->samples[size_min(row, sorted->row_count - 1)], call);
 }
 
-bool summary_run_alone(const Node *node, const SeedRows *rows, size_t row, const Call *call,
-                       Error *error) {
+bool power_sums_run_alone(const Node *node, const SeedRows *rows, size_t row, const Call *call,
+                          Error *error) {
   SortedSample *sample = create_sample(&node->detail, degree_of(node), rows, row, error);
   if (!sample) return false;
   query(sample, call);
