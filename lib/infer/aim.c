@@ -129,7 +129,8 @@ bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores,
     memset(scores, 0, cloud->stride * sizeof *scores);
   add_distances(cloud, weight, penalty, scores);
   for (size_t c = 0; c < focus->count; c++) focus->coordinates.at[c] *= sqrt(1 - weight);
-  double observed = cloud->distances[cloud->members - 1];
-  focus->weight = weight + 3 * penalty * observed * observed;
+  // The penalty bends more as it grows, and a move should not count on its flat start.
+  double observed = larger(cloud->distances[cloud->members - 1], scale / 2);
+  focus->weight = weight + 4 * penalty * observed * observed;
   return true;
 }

@@ -14,7 +14,7 @@ static const double LEAST_DAMPING = 1e-8;
 // A climb stops within this squared distance of a known peak.
 static const double ARRIVED = 0.1;
 // How far a restart begins from the peak, in the metric, and what bounds that where it is flat.
-static const double RESTART_DISTANCE = 2, RESTART_DAMPING = 1e-5;
+static const double RESTART_DISTANCE = 1.7, RESTART_DAMPING = 1e-5;
 
 enum { MOST_ROUNDS = 30, MOST_ATTEMPTS = 5, MOST_DOUBLINGS = 20 };
 

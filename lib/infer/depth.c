@@ -115,7 +115,7 @@ bool ranker_rank(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t 
   double *scores = ranking->scores;
   ranking->count = order_count_at_least(scores, rows, least_tied(ranker, cloud, scores[rows]));
   if (ranker->kind > DEPTH_MAHALANOBIS) calibrate(cloud, needed, scores);
-  ranking->threshold = order_largest(scores, rows, needed);
+  ranking->threshold = scores[order_find(scores, rows, needed, &ranker->hints)];
   ranking->margin = ranking->threshold - scores[rows];
   if (ranking->count >= needed)
     ranking->margin = larger(ranking->margin, 0);

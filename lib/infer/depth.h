@@ -3,6 +3,7 @@
 #pragma once
 
 #include "infer/aim.h"
+#include "infer/order.h"
 
 // What a depth makes of a cloud.
 typedef struct Ranking {
@@ -34,6 +35,7 @@ typedef struct Ranker {
   Aim *aim;     // of the default depth
   double *scratch;
   size_t *indices;
+  OrderHints hints;
 } Ranker;
 
 // `targets` says what the default depth aims at. Close the ranker also after a failure.

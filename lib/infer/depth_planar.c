@@ -89,9 +89,20 @@ static double count_around(const Ranker *ranker, const Cloud *cloud, size_t from
   return ranker->kind == DEPTH_HALFSPACE ? (double)most : triangles;
 }
 
+// The farthest member is a corner of the hull, so its depth is the lowest and its tie-break the
+// highest. When that is the observed one by a long way, the distances give the same count.
+static bool observed_is_far_out(const Cloud *cloud) {
+  double observed = cloud->distances[cloud->members - 1];
+  return order_count_at_least(cloud->distances, cloud->members, observed / 2) == 1;
+}
+
 bool depth_planar(const Ranker *ranker, const Cloud *cloud, double *scores, Error *error) {
   if (cloud->rank <= 1) {
     score_line(ranker, cloud, scores);
+    return true;
+  }
+  if (observed_is_far_out(cloud)) {
+    memcpy(scores, cloud->distances, cloud->members * sizeof *scores);
     return true;
   }
   for (size_t i = 0; i < cloud->members; i++) {

@@ -8,6 +8,9 @@
 
 // The default tolerance, as a share of the distance from the best-fitting point.
 static const double DEFAULT_TOLERANCE = 1e-3;
+// Where the model has steps, specks move an end many times, so the tolerance is this much wider
+// until the last march.
+static const double ROUGH_COARSENESS = 10;
 // An end that is accepted this many times its own scale away is infinite.
 static const double ENDLESS = 1e9;
 // A miss by this share of the distance from the best-fitting point would matter.
@@ -49,10 +52,11 @@ static double level_scale(const End *end, const Site *site) {
 static double gap_at(const End *end, double level) {
   const Parameter *own = own_parameter(end);
   if (own && own->integer) return 1;
-  double tolerance = DEFAULT_TOLERANCE * larger(fabs(level - end->centre), 1e-3 * end->scale);
+  double tolerance =
+      end->coarseness * DEFAULT_TOLERANCE * larger(fabs(level - end->centre), 1e-3 * end->scale);
   double room = smaller(fabs(level), ceiling(end) - level);
-  tolerance = clamped(10 * DEFAULT_TOLERANCE * room, 1e-9 * tolerance, tolerance);
-  if (end->tolerance > 0) tolerance = smaller(tolerance, end->tolerance);
+  tolerance = clamped(10 * end->coarseness * DEFAULT_TOLERANCE * room, 1e-9 * tolerance, tolerance);
+  if (end->tolerance > 0 && end->coarseness == 1) tolerance = smaller(tolerance, end->tolerance);
   return larger(tolerance / 2, 1e-15 * fabs(level));
 }
 
@@ -104,6 +108,7 @@ End end_start(Search *search, const Survey *survey, const Reader *reader, double
   double centre = level_at(&end, &best->theta);
   end.centre = isfinite(centre) ? centre : 0;
   end.scale = level_scale(&end, best);
+  end.coarseness = survey->rough ? ROUGH_COARSENESS : 1;
   return end;
 }
 
@@ -245,7 +250,7 @@ static bool wander_past(End *end, const Region *past, Site *site) {
   Search *search = end->search;
   Patience patience = local_patience(search, past, site, local_is_rough(search, past, site));
   Site outer = *site;
-  for (double share = MATERIAL; share < 1; share *= 4) {
+  for (double share = end->coarseness > 1 ? MATERIAL / 2 : MATERIAL; share < 1; share *= 4) {
     Region farther;
     size_t before = search->evaluations;
     if (!past_by(end, share, &farther) || !region_enter(search, &farther, &outer, &outer.theta) ||
@@ -258,7 +263,7 @@ static bool wander_past(End *end, const Region *past, Site *site) {
     if (search->evaluations - before <= patience.least + 1) break;
   }
   patience.most = patience.least;
-  return local_wander(search, past, site, patience);
+  return end->coarseness == 1 && local_wander(search, past, site, patience);
 }
 
 // The levels at which the costly challenges last failed. They are repeated only when the end has
@@ -306,6 +311,13 @@ bool end_challenge(End *end) {
   }
   end->challenged = end->level + gap_at(end, end->level);
   return true;
+}
+
+void end_finish(End *end) {
+  if (end->coarseness == 1) return;
+  double stride = gap_at(end, end->level) / 2;
+  end->coarseness = 1;
+  march(end, end->witness, stride);
 }
 
 double end_value(const End *end) {

@@ -10,6 +10,8 @@ typedef struct End {
   double sign;      // 1 for the upper end, and -1 for the lower; a level is the quantity times this
   double tolerance; // 0 for the default
 
+  double coarseness; // how many times wider it is for now
+
   double centre;     // the level of the best-fitting point
   double scale;      // about its standard error
   double challenged; // the level up to which finds need no new challenge
@@ -30,6 +32,9 @@ void end_march(End *end);
 // Tries in every way to find an accepted point past the end, and moves the end until none is found.
 // Says whether there was anything to do: other searches' finds can reopen an end.
 bool end_challenge(End *end);
+
+// Brings the end to its tolerance, after the last challenge.
+void end_finish(End *end);
 
 // The quantity's value at the end, rounded outward.
 double end_value(const End *end);

@@ -24,6 +24,7 @@ static void find_ends(End *ends, size_t count) {
     busy = false;
     for (size_t i = 0; i < count; i++) busy |= end_challenge(&ends[i]);
   }
+  for (size_t i = 0; i < count; i++) end_finish(&ends[i]);
 }
 
 static bool describe(End *ends, Arena *arena, Interval *result) {

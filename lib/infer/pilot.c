@@ -10,10 +10,11 @@
 static const double SMOOTH_JITTER = 0.05, ROUGH_JITTER = 0.2, MOST_LENGTHENING = 4;
 // Near a bound the second secant is shorter, down to these shares of the first.
 static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
-// A trial secant that is within this factor of that can be scaled to it.
-static const double LEEWAY = 5;
+// The movement must be within this factor of 1, or the aim would jump about with theta.
+static const double LEEWAY = 1.2;
+static const double TRADING = 0.03;
 
-enum { LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 8 };
+enum { LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10 };
 
 // A measurement takes about as long as one run of the fit's own rows.
 static size_t choose_rows(const Problem *problem) {
@@ -35,6 +36,7 @@ bool pilot_open(Pilot *pilot, const Problem *problem, const Control *control, Ar
       .spread = lanes_array(arena, releases, error),
       .slopes = lanes_array(arena, size * cloud, error),
       .tangents = lanes_array(arena, size * releases, error),
+      .shifts = lanes_array(arena, size * releases, error),
       .bends = lanes_array(arena, pilot_pair(size, 0) * releases, error),
       .sides = {lanes_array(arena, cloud, error), lanes_array(arena, cloud, error)},
   };
@@ -98,11 +100,17 @@ static double unit_square(const Pilot *pilot, size_t r) {
   return spread > 1e-12 * fabs(pilot->centre[r]) ? spread * spread * (double)pilot->rows : INFINITY;
 }
 
-// The rows' typical change, in standard deviations.
+// How far the cloud has moved in its centre and spread, in standard deviations. Rows that only
+// trade places count for little.
 static double movement_of(const Pilot *pilot, const double *changes) {
+  size_t rows = pilot->rows;
   double squares = 0;
-  for (size_t r = 0; r < pilot->problem->release_count; r++, changes += pilot->rows)
-    squares += lanes_dot(changes, changes, pilot->rows) / unit_square(pilot, r);
+  for (size_t r = 0; r < pilot->problem->release_count; r++, changes += rows) {
+    double unit = unit_square(pilot, r), shift = mean(pilot, changes, 0);
+    double widening = lanes_dot(changes, &pilot->base[r * rows], rows) / unit;
+    squares += (shift * shift * (double)rows + TRADING * lanes_dot(changes, changes, rows)) / unit +
+               widening * widening;
+  }
   return sqrt(squares);
 }
 
@@ -128,25 +136,32 @@ static double inward_offset(const Parameter *parameter, double value, double siz
   return parameter_shift(parameter, value, sign * size) - value;
 }
 
-// Gives 0 for a parameter that has no effect.
+// Solves for the offset that moves the cloud by 1, with secants on logarithmic scales, and leaves
+// the changes there in the first side. Gives 0 for a parameter that has no effect.
 static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offset, Error *error) {
   const Parameter *parameter = &pilot->problem->parameters[j];
   double value = theta->at[j], movement = 0;
-  *offset = inward_offset(parameter, value, parameter_first_step(parameter, value));
-  for (int tries = 0; tries < MOST_TRIES && *offset != 0; tries++) {
+  double next = inward_offset(parameter, value, parameter_first_step(parameter, value));
+  *offset = 0;
+  for (int tries = 0; tries < MOST_TRIES && next != *offset; tries++) {
+    double earlier = movement, growth = fabs(next / *offset);
+    *offset = next;
     if (!measure_along(pilot, *theta, j, *offset, pilot->sides[0], error)) return false;
     movement = movement_of(pilot, pilot->sides[0]);
-    double factor = movement > 0 ? clamped(1 / movement, 1e-3, 1e3) : 16;
-    double tried = *offset;
-    *offset = inward_offset(parameter, value, factor * fabs(tried));
-    if (*offset == tried || (factor < LEEWAY && factor > 1 / LEEWAY)) break;
+    double leeway = tries < 4 ? LEEWAY : 2, factor = movement > 0 ? 1 / movement : 16;
+    if (factor < leeway && factor > 1 / leeway) break;
+    if (earlier > 0 && movement > 0)
+      factor = pow(factor, 1 / clamped(log(movement / earlier) / log(growth), 0.7, 2));
+    next = inward_offset(parameter, value, clamped(factor, 1e-3, 1e3) * fabs(*offset));
   }
   if (!(movement > 0)) *offset = 0;
   return true;
 }
 
-// Fits each row a parabola along parameter j, through theta and two more points.
-static bool fit_parabolas(Pilot *pilot, const Point *theta, size_t j, double offset,
+// Adds a second point along parameter j to the one in the first side. The slopes are the chord's,
+// not those of the parabola at theta: where the mean stands still, as it does in a deviation at 0,
+// the chord still shows where it is heading.
+static bool measure_chord(Pilot *pilot, const Point *theta, size_t j, double offset,
                           double least_share, double *jitter, Error *error) {
   size_t releases = pilot->problem->release_count, cloud = releases * pilot->rows;
   double *slopes = &pilot->slopes[j * cloud], *bends = &pilot->bends[pilot_pair(j, j) * releases];
@@ -158,12 +173,13 @@ static bool fit_parabolas(Pilot *pilot, const Point *theta, size_t j, double off
   if (offset == 0) return true;
   double second =
       parameter_second_offset(&pilot->problem->parameters[j], theta->at[j], offset, least_share);
-  double a = pilot->offsets.at[j] = copysign(1, offset), b = second / fabs(offset);
-  if (!measure_along(pilot, *theta, j, offset, sides[0], error)) return false;
-  lanes_add_multiple(slopes, b == 0 ? a : b / (a * (b - a)), sides[0], cloud);
+  double a = pilot->signs.at[j] = copysign(1, offset), b = second / fabs(offset);
+  for (size_t r = 0; r < releases; r++) pilot->shifts[j * releases + r] = mean(pilot, sides[0], r);
+  bool both_sides = a * b < 0;
+  lanes_add_multiple(slopes, both_sides ? 1 / (a - b) : a, sides[0], cloud);
   if (b == 0) return true;
   if (!measure_along(pilot, *theta, j, second, sides[1], error)) return false;
-  lanes_add_multiple(slopes, -a / (b * (b - a)), sides[1], cloud);
+  if (both_sides) lanes_add_multiple(slopes, -1 / (a - b), sides[1], cloud);
   lanes_add_multiple(sides[1], -b / a, sides[0], cloud);
   for (size_t r = 0; r < releases; r++) bends[r] = 2 * mean(pilot, sides[1], r) / (b * (b - a));
   *jitter = 2 * jitter_of(pilot, sides[1], slopes) / fabs(b * (b - a));
@@ -173,7 +189,7 @@ static bool fit_parabolas(Pilot *pilot, const Point *theta, size_t j, double off
 static bool measure_parameter(Pilot *pilot, const Point *theta, size_t j, Error *error) {
   double offset = 0, jitter = 0;
   if (!find_offset(pilot, theta, j, &offset, error) ||
-      !fit_parabolas(pilot, theta, j, offset, SMOOTH_SHARE, &jitter, error))
+      !measure_chord(pilot, theta, j, offset, SMOOTH_SHARE, &jitter, error))
     return false;
   double roughness = clamped((jitter - SMOOTH_JITTER) / (ROUGH_JITTER - SMOOTH_JITTER), 0, 1);
   pilot->roughness = larger(pilot->roughness, roughness);
@@ -181,10 +197,11 @@ static bool measure_parameter(Pilot *pilot, const Point *theta, size_t j, Error 
                                 fabs(offset) * (1 + (MOST_LENGTHENING - 1) * roughness));
   double share = SMOOTH_SHARE + (ROUGH_SHARE - SMOOTH_SHARE) * roughness;
   return roughness == 0 || longer == offset ||
-         fit_parabolas(pilot, theta, j, longer, share, &jitter, error);
+         (measure_along(pilot, *theta, j, longer, pilot->sides[0], error) &&
+          measure_chord(pilot, theta, j, longer, share, &jitter, error));
 }
 
-// What moving two parameters together adds to the parabolas of each.
+// What moving two parameters together adds to moving each.
 static bool measure_pair(Pilot *pilot, Point theta, size_t j, size_t k, Error *error) {
   size_t releases = pilot->problem->release_count;
   double *bends = &pilot->bends[pilot_pair(j, k) * releases];
@@ -192,20 +209,16 @@ static bool measure_pair(Pilot *pilot, Point theta, size_t j, size_t k, Error *e
   if (pilot->straight[j] || pilot->straight[k] || pilot->steps.at[j] == 0 ||
       pilot->steps.at[k] == 0)
     return true;
-  const size_t pair[] = {j, k};
-  for (size_t i = 0; i < 2; i++) {
-    size_t one = pair[i];
-    double sign = pilot->offsets.at[one];
-    theta.at[one] = parameter_shift(&pilot->problem->parameters[one], theta.at[one],
-                                    sign * pilot->steps.at[one]);
-    for (size_t r = 0; r < releases; r++)
-      bends[r] -= sign * pilot->tangents[one * releases + r] +
-                  pilot->bends[pilot_pair(one, one) * releases + r] / 2;
-  }
+  const Parameter *parameters = pilot->problem->parameters;
+  theta.at[j] =
+      parameter_shift(&parameters[j], theta.at[j], pilot->signs.at[j] * pilot->steps.at[j]);
+  theta.at[k] =
+      parameter_shift(&parameters[k], theta.at[k], pilot->signs.at[k] * pilot->steps.at[k]);
   if (!measure_change(pilot, &theta, pilot->sides[0], error)) return false;
   for (size_t r = 0; r < releases; r++)
-    bends[r] =
-        (bends[r] + mean(pilot, pilot->sides[0], r)) * pilot->offsets.at[j] * pilot->offsets.at[k];
+    bends[r] = (mean(pilot, pilot->sides[0], r) - pilot->shifts[j * releases + r] -
+                pilot->shifts[k * releases + r]) *
+               pilot->signs.at[j] * pilot->signs.at[k];
   return true;
 }
 

@@ -22,7 +22,8 @@ typedef struct Pilot {
   double *bends;    // per pair of parameters, and release: the mean's second derivative
   double roughness; // from 0 where the rows move smoothly to 1 where they move by jumps
 
-  Point offsets;    // scratch: the first secant of each parameter, in its steps
+  Point signs;      // the side on which each parameter has room for a step
+  double *shifts;   // per parameter and release: the mean's change over that step
   double *sides[2]; // scratch clouds
 } Pilot;
 

@@ -94,7 +94,7 @@ static bool is_remote(const Problem *problem, const Point *theta) {
   return false;
 }
 
-static bool run(Search *search, Trial *trial, Error *error) {
+static bool run(Search *search, Trial *trial, bool rank, Error *error) {
   const Problem *problem = search->problem;
   Cloud *cloud = &trial->cloud;
   if (!control_continue(search->control, error) ||
@@ -102,33 +102,37 @@ static bool run(Search *search, Trial *trial, Error *error) {
                               error))
     return false;
   cloud_standardise(cloud, problem->observed);
-  return ranker_rank(&search->ranker, &trial->theta, cloud, search->needed, &trial->ranking, error);
+  return !rank ||
+         ranker_rank(&search->ranker, &trial->theta, cloud, search->needed, &trial->ranking, error);
 }
 
-// Runs the trial, and fails the search unless the model's failure is excused.
-static bool run_or_excuse(Search *search, Trial *trial) {
+// Runs the latest trial at theta, and fails the search unless the model's failure is excused.
+static bool run_or_excuse(Search *search, const Point *theta, bool rank) {
+  Trial *trial = search->latest;
+  trial->theta = *theta;
+  trial->verdict = (Verdict){.margin = -INFINITY};
+  if (search->failed) return false;
+  if (++search->evaluations % 16 == 0)
+    control_report(search->control, search->task, search->evaluations, 0);
   Error first, second;
-  if (run(search, trial, &first)) return true;
+  if (run(search, trial, rank, &first)) return true;
   if (first.kind != ERROR_INTERRUPTED && !search->exact) {
     if (is_remote(search->problem, &trial->theta)) {
       if (search->excused.kind == ERROR_NONE) search->excused = first;
       return false;
     }
-    if (point_move_inside(&trial->theta, search->problem) && run(search, trial, &second))
+    if (point_move_inside(&trial->theta, search->problem) && run(search, trial, rank, &second))
       return true;
   }
   *search->error = first;
   return search_check(search, false);
 }
 
+bool search_peek(Search *search, const Point *theta) { return run_or_excuse(search, theta, false); }
+
 Verdict search_try(Search *search, const Point *theta) {
   Trial *trial = search->latest;
-  trial->theta = *theta;
-  trial->verdict = (Verdict){.margin = -INFINITY};
-  if (search->failed) return trial->verdict;
-  if (++search->evaluations % 16 == 0)
-    control_report(search->control, search->task, search->evaluations, 0);
-  if (!run_or_excuse(search, trial)) return trial->verdict;
+  if (!run_or_excuse(search, theta, true)) return trial->verdict;
   search->ran = true;
   const Ranking *ranking = &trial->ranking;
   trial->verdict = (Verdict){ranking->count, ranking->margin, ranking->threshold};

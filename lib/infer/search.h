@@ -81,6 +81,9 @@ bool search_check(Search *search, bool succeeded);
 // Runs the model at theta, which lies within the declared bounds, into `latest`.
 Verdict search_try(Search *search, const Point *theta);
 
+// As above, but leaves only the cloud, and spares the depth. False if the model cannot be run.
+bool search_peek(Search *search, const Point *theta);
+
 // Moves the site to the latest trial, which becomes the kept one.
 void search_adopt(Search *search, Site *site);
 

@@ -19,9 +19,10 @@ static const double SECANT = 1e-3;
 // How much doubt each flaw of a line brings. These trade width in regular models against width in
 // strongly curved ones, and no value of them can affect coverage.
 static const struct {
-  double noise, own_noise, bend, widening;
+  double noise, own_noise, bend, widening, spread;
   double roughness; // noise that jumps with theta scatters specks of acceptance, so it counts more
-} DOUBT = {.noise = 1.5, .own_noise = 4, .bend = 0.3, .widening = 2, .roughness = 16};
+} DOUBT = {
+    .noise = 1.5, .own_noise = 4, .bend = 0.3, .widening = 2, .spread = 0.25, .roughness = 16};
 
 enum { SQUARE = INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS };
 
@@ -158,7 +159,7 @@ static bool bend_with_target(const Frame *frame, size_t c, const Point *theta, E
     if (pilot->steps.at[j] == 0) continue;
     Point moved = *theta;
     moved.at[j] = parameter_shift(&pilot->problem->parameters[j], theta->at[j],
-                                  SECANT * pilot->offsets.at[j] * pilot->steps.at[j]);
+                                  SECANT * pilot->signs.at[j] * pilot->steps.at[j]);
     if (!reader_slopes(reader, pilot->problem, &moved, &pilot->steps, SECANT, &there, error))
       return false;
     double distance = (moved.at[j] - theta->at[j]) / pilot->steps.at[j];
@@ -264,7 +265,7 @@ static bool correct_line(const Frame *frame, size_t c, const Point *theta, Error
   for (size_t pair = 0; pair < pilot_pair(size, 0); pair++)
     line->bend[pair] *= share_to_keep(bend * bend, 2 * noise);
   double doubt = DOUBT.noise * sqrt(noise) + DOUBT.own_noise * own + DOUBT.bend * bend +
-                 DOUBT.widening * widening + spread * spread;
+                 DOUBT.widening * widening + DOUBT.spread * spread * spread;
   sight->doubt = doubt < 1 ? larger(sight->doubt, doubt) : 1;
   return true;
 }

@@ -24,6 +24,7 @@ typedef struct Standin {
   double damping;
   double *leads; // scratch
   Candidate best;
+  OrderHints hints;
 } Standin;
 
 static void assess(Standin *standin, Candidate *candidate) {
@@ -35,7 +36,8 @@ static void assess(Standin *standin, Candidate *candidate) {
   for (size_t j = 0; j < size; j++)
     if (move[j] != 0)
       lanes_add_multiple(standin->leads, move[j], &stencil->lead_slopes[j * stride], stride);
-  candidate->binding = order_find(standin->leads, stencil->contenders, search->needed);
+  candidate->binding =
+      order_find(standin->leads, stencil->contenders, search->needed, &standin->hints);
   candidate->margin = standin->leads[candidate->binding] -
                       matrix_form(standin->moves->site->metric, move, size) -
                       standin->damping * vector_dot(move, move, size);
@@ -79,7 +81,8 @@ static void start_from_average(Standin *standin, Candidate *candidate) {
 }
 
 double standin_best_move(Search *search, Moves *moves, double damping, double *move) {
-  Standin standin = {search, moves, damping, search->stencil->sides[0], {.margin = -INFINITY}};
+  Standin standin = {search, moves, damping, search->stencil->sides[0],
+                     .best = {.margin = -INFINITY}};
   Candidate candidate = {0};
   start_from_average(&standin, &candidate);
   ascend(&standin, candidate, 1, MIXES);
@@ -87,8 +90,10 @@ double standin_best_move(Search *search, Moves *moves, double damping, double *m
   if (standin.best.margin > -1 - moves->site->verdict.threshold / 2) {
     size_t last = size_min(search->needed + 2 * search->size, search->stencil->contenders);
     for (size_t rank = search->needed; rank <= last; rank++) {
-      mix_in(&standin, &candidate,
-             order_find(search->stencil->leads, search->stencil->contenders, rank), 1);
+      mix_in(
+          &standin, &candidate,
+          order_find(search->stencil->leads, search->stencil->contenders, rank, &(OrderHints){0}),
+          1);
       ascend(&standin, candidate, 1, MIXES);
     }
     ascend(&standin, standin.best, MIXES, FINE_MIXES);

@@ -85,22 +85,8 @@ static double observed_score(const Trial *trial) {
   return trial->verdict.threshold - trial->verdict.margin;
 }
 
-// Tries the site with parameter j at `value`, and records the changes. Returns how far the cloud
-// has moved, in its centre and in its spread, or infinity if the trial could not be run.
-static double look(Search *search, const Site *site, size_t j, double value, double *changes) {
-  const Stencil *stencil = search->stencil;
-  Point theta = site->theta;
-  theta.at[j] = value;
-  if (isinf(search_try(search, &theta).margin)) return INFINITY;
-  const Trial *here = search->kept, *there = search->latest;
-  double squares = 0;
-  stencil_gap(stencil, &there->cloud, changes);
-  for (size_t r = 0; r < stencil->releases; r++) {
-    changes[r] = stencil->gap[r] - changes[r];
-    double before = soft_spread(&here->cloud, r), after = soft_spread(&there->cloud, r);
-    double widening = before == after ? 0 : 4 * (after - before) / (after + before);
-    squares += changes[r] * changes[r] + widening * widening;
-  }
+static void record_scores(const Stencil *stencil, const Trial *here, const Trial *there,
+                          double *changes) {
   Layout layout = layout_of(stencil->releases, stencil->contenders);
   const Focus *from = &here->ranking.focus, *to = &there->ranking.focus;
   for (size_t a = 0; a < from->count; a++)
@@ -110,6 +96,27 @@ static double look(Search *search, const Site *site, size_t j, double value, dou
   for (size_t i = 0; i < stencil->contenders; i++)
     changes[layout.leads + i] =
         there->ranking.scores[stencil->rows[i]] - observed - stencil->leads[i];
+}
+
+// Tries the site with parameter j at `value`, and records the changes. Returns how far the cloud
+// has moved, in its centre and in its spread, or infinity if the trial could not be run.
+static double look(Search *search, const Site *site, size_t j, double value, double *changes) {
+  const Stencil *stencil = search->stencil;
+  Point theta = site->theta;
+  theta.at[j] = value;
+  bool scores = stencil->contenders > 0;
+  if (scores ? isinf(search_try(search, &theta).margin) : !search_peek(search, &theta))
+    return INFINITY;
+  const Trial *here = search->kept, *there = search->latest;
+  double squares = 0;
+  stencil_gap(stencil, &there->cloud, changes);
+  for (size_t r = 0; r < stencil->releases; r++) {
+    changes[r] = stencil->gap[r] - changes[r];
+    double before = soft_spread(&here->cloud, r), after = soft_spread(&there->cloud, r);
+    double widening = before == after ? 0 : 4 * (after - before) / (after + before);
+    squares += changes[r] * changes[r] + widening * widening;
+  }
+  if (scores) record_scores(stencil, here, there, changes);
   return isfinite(squares) ? sqrt(squares) : INFINITY;
 }
 

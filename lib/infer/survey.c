@@ -196,6 +196,8 @@ void survey_run(Survey *survey, Search *search, const Region *region, const doub
   }
   if (hint && free > 0) follow_hint(survey, search, region, hint);
   if (must_accept && free > 0) press_near_misses(survey, search, region);
+  if (must_accept && survey_has_accepted(survey))
+    survey->rough = local_is_rough(search, region, &survey->peaks.items[0]);
   if (search->ran || search->failed || search->excused.kind == ERROR_NONE) return;
   *search->error = search->excused;
   search_check(search, false);

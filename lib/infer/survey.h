@@ -10,6 +10,7 @@ typedef struct Survey {
   LIST(struct Spot) spots;
   LIST(Site) peaks; // distinct places where local searches ended, the best first
   size_t drawn;     // points of the sequence, including those that could not enter the region
+  bool rough;       // at the best peak, if it is accepted
 } Survey;
 
 // `hint` is NULL, or a point with NaN where it names no value. With `must_accept`, the survey tries
