@@ -207,8 +207,9 @@ static Count negative_binomial_count(const double *at) {
 
 FROM_COUNT(negative_binomial, nbinom, at[0], at[1])
 
-// A Poisson count whose mean is a gamma variate.
+// Without a table, a Poisson count whose mean is a gamma variate is faster than a search.
 static void negative_binomial_sample(Stream *stream, const double *at, double *out, size_t count) {
+  if (steps_sample_by_table(&negative_binomial_family, stream, at, out, count)) return;
   gamma_family.sample(stream, (double[]){at[0], 1}, out, count);
   for (size_t i = 0; i < count; i++) {
     double mean = out[i] * (1 - at[1]) / at[1];

@@ -115,22 +115,34 @@ bool curve_build(Curve *curve, const Family *family, const double *parameters, s
 
 enum { BATCH = 128 };
 
-// Turns each s into y, and lists those that no piece covers.
+// Turns each s into y, and lists those that no piece covers. Copying each value's coefficients into
+// a row lets the polynomials be evaluated in vectors, with no slow gathers.
 VECTORISED static size_t follow_pieces(const Curve *curve, double *values, size_t count,
                                        size_t *missed) {
   double first = curve->starts[0], last = curve->starts[curve->count];
   double cells_per_unit = curve->cells_per_unit;
+  double rows[BATCH][CURVE_ORDER];
+  int cells[BATCH];
   size_t misses = 0;
+#pragma omp simd
   for (size_t i = 0; i < count; i++) {
     double s = values[i];
-    if (!(s >= first && s < last)) {
-      missed[misses++] = i;
-      continue;
-    }
-    size_t piece = curve->guide[(int)((s - first) * cells_per_unit)];
-    while (s > curve->starts[piece + 1]) piece++;
-    values[i] = lane_polynomial(curve->coefficients[piece], s - curve->starts[piece]);
+    cells[i] = (int)lane_select((s >= first) & (s < last), (s - first) * cells_per_unit, -1);
   }
+  for (size_t i = 0; i < count; i++) {
+    size_t piece = 0;
+    if (cells[i] < 0) {
+      missed[misses++] = i;
+      values[i] = first;
+    } else {
+      piece = curve->guide[cells[i]];
+    }
+    while (values[i] > curve->starts[piece + 1]) piece++;
+    values[i] -= curve->starts[piece];
+    memcpy(rows[i], curve->coefficients[piece], sizeof rows[i]);
+  }
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) values[i] = lane_polynomial(rows[i], values[i]);
   return misses;
 }
 

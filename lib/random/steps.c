@@ -138,15 +138,21 @@ void steps_apply(const Steps *steps, const Family *family, const double *paramet
   }
 }
 
-void steps_sample(const Family *family, Stream *stream, const double *parameters, double *out,
-                  size_t count) {
+bool steps_sample_by_table(const Family *family, Stream *stream, const double *parameters,
+                           double *out, size_t count) {
   enum { CAPACITY = 4096 };
   double below[CAPACITY];
   uint16_t guide[CAPACITY];
   Steps steps = {.below = below, .guide = guide, .capacity = CAPACITY};
+  if (!steps_build(&steps, family, parameters, count)) return false;
   stream_uniforms(stream, out, count);
-  if (steps_build(&steps, family, parameters, count))
-    steps_apply(&steps, family, parameters, out, out, count);
-  else
-    for (size_t i = 0; i < count; i++) out[i] = family->quantile(out[i], parameters, true, false);
+  steps_apply(&steps, family, parameters, out, out, count);
+  return true;
+}
+
+void steps_sample(const Family *family, Stream *stream, const double *parameters, double *out,
+                  size_t count) {
+  if (steps_sample_by_table(family, stream, parameters, out, count)) return;
+  stream_uniforms(stream, out, count);
+  for (size_t i = 0; i < count; i++) out[i] = family->quantile(out[i], parameters, true, false);
 }

@@ -33,7 +33,11 @@ bool steps_build(Steps *steps, const Family *family, const double *parameters, s
 void steps_apply(const Steps *steps, const Family *family, const double *parameters,
                  const double *uniforms, double *out, size_t count);
 
-// Draws by inversion, through a table if there are enough draws.
+// Draws by inversion through a table. Fails, without drawing, if a table would not pay.
+bool steps_sample_by_table(const Family *family, Stream *stream, const double *parameters,
+                           double *out, size_t count);
+
+// Draws by inversion, with or without a table.
 void steps_sample(const Family *family, Stream *stream, const double *parameters, double *out,
                   size_t count);
 
