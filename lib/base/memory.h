@@ -36,7 +36,7 @@ bool memory_reserve(void *items_address, size_t *capacity, size_t needed, size_t
   }
 
 #define LIST_PUSH(list, item, error)                                                               \
-  (((list)->count < (list)->capacity ||                                                            \
+  ((((list)->items && (list)->count < (list)->capacity) ||                                         \
     memory_reserve(&(list)->items, &(list)->capacity, (list)->count + 1, sizeof *(list)->items,    \
                    error)) &&                                                                      \
    ((list)->items[(list)->count] = (item), (list)->count++, true))

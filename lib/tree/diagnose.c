@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "tree/plain.h"
 
-// One number of the tree. Without a node it stands for "none".
+// One number of the tree.
 typedef struct Element {
   const Node *node;
   size_t at;
@@ -39,7 +39,7 @@ static Element source_by_element(const Hunt *hunt, Element element) {
   }
   for (size_t k = 0; k < element.node->argument_count; k++)
     if (is_bad(hunt, argument_at(element, k))) return argument_at(element, k);
-  return (Element){0};
+  return element;
 }
 
 static Element source_of_whole(const Hunt *hunt, Element element) {
@@ -56,7 +56,7 @@ static Element source_of_whole(const Hunt *hunt, Element element) {
   for (size_t k = 0; k < element.node->argument_count; k++)
     for (size_t i = 0; i < arguments[k]->length; i++)
       if (is_bad(hunt, (Element){arguments[k], i})) return (Element){arguments[k], i};
-  return (Element){0};
+  return element;
 }
 
 // Runs the loop again until the element, or the loop's condition, first goes bad.
@@ -70,9 +70,10 @@ static Element source_in_loop(const Hunt *hunt, Element element) {
     if (!plain_run_body(hunt->plain, step, hunt->error)) break;
     source = step->node->arguments[2];
   }
-  return (Element){0};
+  return element;
 }
 
+// The bad number that this one came from, or this one itself if it is where things went wrong.
 static Element source_of(const Hunt *hunt, Element element) {
   const Node *node = element.node;
   if (node->op == OP_LOOP || node->op == OP_STATE) return source_in_loop(hunt, element);
@@ -119,7 +120,9 @@ static void describe_origin(const Hunt *hunt, Element origin) {
 bool plain_diagnose(Plain *plain, const Node *node, size_t at, Error *error) {
   Hunt hunt = {plain, isinf(plain->values[node->id][at]), error};
   Element origin = {node, at};
-  for (Element source = origin; source.node; source = source_of(&hunt, source)) origin = source;
+  for (Element source = source_of(&hunt, origin); source.node != origin.node;
+       source = source_of(&hunt, origin))
+    origin = source;
   if (!control_continue(plain->control, error)) return false;
   describe_origin(&hunt, origin);
   return error_locate(error, origin.node->span);

@@ -31,7 +31,8 @@ static uint64_t hash_of(const Node *node) {
 static bool same_detail(const Detail *a, const Detail *b) {
   return a->offset == b->offset && a->size == b->size && a->family == b->family &&
          a->upper_tail == b->upper_tail && a->log == b->log &&
-         (a->message && b->message ? strcmp(a->message, b->message) == 0 : a->message == b->message);
+         (a->message && b->message ? strcmp(a->message, b->message) == 0
+                                   : a->message == b->message);
 }
 
 static bool same_bytes(const void *a, const void *b, size_t count, size_t size) {

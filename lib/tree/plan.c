@@ -1,10 +1,11 @@
 // Sorts the needed nodes into steps, and gives a place to each that outlives its step.
 #include "tree/plan.h"
 
-// Rough times in nanoseconds for one element in all lanes. They only decide whether threads pay.
+// Rough times in nanoseconds for one element in all lanes. They only size batches and teams.
 static const double COST_CHEAP = 0.25;
 static const double COST_USUAL = 8;
 static const double COST_EXPENSIVE = 2000;
+static const double COST_OF_STARTING = 10; // a pass or a step
 static const double USUAL_ITERATIONS = 6;
 
 // A step can run once all steps of lower levels have.
@@ -165,6 +166,7 @@ static bool fill_step(Planner *planner, const Node *const *nodes, size_t count, 
   if (nodes[0]->op == OP_LOOP)
     return add_steps(planner, nodes[0], repeats * USUAL_ITERATIONS, &step->body);
   for (size_t i = 0; i < count; i++) plan->cost += repeats * cost_of(nodes[i]);
+  if (node_extent(nodes[0]) == 1) plan->batch_cost += repeats * COST_OF_STARTING * (double)count;
   if (!step->node)
     return plan_fuse(plan, nodes, count, planner->index_of, &step->sweep, planner->error);
   reserve_lane_room(plan, step->node);

@@ -116,6 +116,7 @@ typedef struct Plan {
   size_t lane_room;  // doubles, and
   size_t lane_arity; // operands, to run a plain kernel on one lane
   double cost;       // roughly, nanoseconds per block
+  double batch_cost; // the same for the work that a batch does once, however many blocks it has
 } Plan;
 
 bool plan_build(Plan *plan, const Graph *graph, const Nodes *roots, PlanMode mode, size_t lanes,

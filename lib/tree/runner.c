@@ -4,8 +4,10 @@
 #include <math.h>
 #include <omp.h>
 
-// A batch's scratch space should stay in the second-level cache, and at best in the first.
-enum { BATCH_BYTES = 96 * 1024 };
+// A batch's scratch space should stay in the cache. But a long recursion on single numbers costs
+// little per block and much per batch, so it gets more blocks, up to a hard limit on memory.
+enum { BATCH_BYTES = 96 * 1024, MOST_BATCH_BYTES = 8 << 20 };
+static const double WORK_PER_OVERHEAD = 4;
 
 // Waking threads takes a few microseconds, and far longer on a busy machine.
 static const double SECONDS_WORTH_SHARING = 40e-6;
@@ -33,15 +35,19 @@ struct Runner {
 
 static void choose_batches(Runner *runner) {
   size_t blocks = runner->program->block_count;
-  size_t block_bytes = runner->plan->sizes[AREA_SCRATCH] * sizeof(double);
-  runner->batch_blocks = size_min(blocks, size_max(1, BATCH_BYTES / size_max(1, block_bytes)));
-  runner->seconds_alone = 1e-9 * runner->plan->cost * (double)blocks;
+  const Plan *plan = runner->plan;
+  size_t block_bytes = size_max(1, plan->sizes[AREA_SCRATCH] * sizeof(double));
+  size_t amortising = (size_t)(WORK_PER_OVERHEAD * plan->batch_cost / (1 + plan->cost));
+  size_t fewest = size_max(1, size_min(amortising, MOST_BATCH_BYTES / block_bytes));
+  runner->batch_blocks = size_min(blocks, size_max(fewest, BATCH_BYTES / block_bytes));
+  runner->seconds_alone = 1e-9 * plan->cost * (double)blocks;
   runner->threads = 1;
   size_t threads = size_min((size_t)runner->control->threads, blocks);
   if (threads <= 1 || runner->seconds_alone < SECONDS_WORTH_SHARING) return;
   runner->threads = (int)threads;
+  size_t balanced = size_max(fewest, blocks / (threads * BATCHES_PER_THREAD));
   runner->batch_blocks =
-      size_min(runner->batch_blocks, size_max(1, blocks / (threads * BATCHES_PER_THREAD)));
+      size_min(runner->batch_blocks, size_min(balanced, size_ceil_div(blocks, threads)));
 }
 
 static bool start_batch(const Runner *runner, Batch *batch, Error *error) {
