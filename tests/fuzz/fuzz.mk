@@ -29,6 +29,7 @@ $(BUILD)/tests/fuzz/replay_checkpoint $(BUILD)/fuzzer_checkpoint: $(BUILD)/tests
 FUZZ_LINK_checkpoint := -lcmocka
 
 $(BUILD)/tests/fuzz/replay_script $(BUILD)/fuzzer_script: $(BUILD)/tests/allocation/ration.o
+$(BUILD)/fuzzer_script: $(BUILD)/tests/fuzz/mutate_script.o
 FUZZ_LINK_script = $(RATION_LINK) \
   -Wl,--wrap=open,--wrap=fopen,--wrap=realpath,--wrap=file_read,--wrap=file_replace
 
