@@ -232,6 +232,9 @@ static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t
   case OP_LESS_EQUAL:
   case OP_GREATER:
   case OP_GREATER_EQUAL: return rewrite_comparison(graph, op, x, y);
+  case OP_NOT_EQUAL:
+    return op_info(x->op)->traits & TRAIT_LOGICAL && node_is_number(y, 0) ? rewrite_to(x)
+                                                                          : NO_REWRITE;
   case OP_SUM: return x->length == 1 ? rewrite_to(x) : rewrite_moment(graph, op, x);
   case OP_VARIANCE: return rewrite_moment(graph, op, x);
   case OP_PRODUCT:
