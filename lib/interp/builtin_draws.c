@@ -7,6 +7,7 @@
 #include "interp/model.h"
 #include "interp/numeric.h"
 #include "interp/trace.h"
+#include "tree/summarise.h"
 
 // Long runs of draws are made in pieces, so that an interrupt is seen between them.
 enum { PIECE_LENGTH = 1 << 16 };
@@ -89,6 +90,40 @@ static Value through_quantile(const Draw *draw) {
   return numeric_binary(interp, OP_ADD, location, x);
 }
 
+// The quantiles of the column's uniforms under a fixed law, which a fit computes only once.
+static Value fixed_quantiles(const Draw *draw, FamilyId id, double first, double second) {
+  Value arguments[] = {standard_variates(draw, SEED_UNIFORM), value_number(first),
+                       value_number(second)};
+  return numeric_map(draw->interp, OP_DRAW, arguments, 1 + family_get(id)->parameter_count,
+                     (Detail){.family = id});
+}
+
+// exp(meanlog + sdlog * Z), for a standard normal Z.
+static Value lognormal_in_closed_form(const Draw *draw) {
+  Interp *interp = draw->interp;
+  Value spread = numeric_binary(interp, OP_MULTIPLY, within(draw, draw->parameters[1], 0, DBL_MAX),
+                                fixed_quantiles(draw, FAMILY_NORMAL, 0, 1));
+  Value centre = within(draw, draw->parameters[0], -DBL_MAX, DBL_MAX);
+  return numeric_unary(interp, OP_EXP, numeric_binary(interp, OP_ADD, centre, spread));
+}
+
+// scale * exp(log(E) / shape), for a standard exponential E.
+static Value weibull_in_closed_form(const Draw *draw) {
+  Interp *interp = draw->interp;
+  Value power = numeric_binary(interp, OP_DIVIDE, value_number(1),
+                               within(draw, draw->parameters[0], DBL_MIN, DBL_MAX));
+  Value logs = numeric_unary(interp, OP_LOG, fixed_quantiles(draw, FAMILY_EXPONENTIAL, 1, 0));
+  return numeric_binary(
+      interp, OP_MULTIPLY, within(draw, draw->parameters[1], DBL_TRUE_MIN, DBL_MAX),
+      numeric_unary(interp, OP_EXP, numeric_binary(interp, OP_MULTIPLY, power, logs)));
+}
+
+// A huge sample of one law stays a plain quantile, whose counts and histograms can be summarised.
+static bool may_be_summarised(const Draw *draw) {
+  return shape_length(draw->shape) >= SUMMARISE_MIN_LENGTH &&
+         value_length(draw->parameters[0]) == 1 && value_length(draw->parameters[1]) == 1;
+}
+
 static Value from_standard_variates(const Draw *draw) {
   Interp *interp = draw->interp;
   Value first = draw->parameters[0];
@@ -106,6 +141,10 @@ static Value from_standard_variates(const Draw *draw) {
   case FAMILY_BERNOULLI:
     return numeric_binary(interp, OP_GREATER, standard_variates(draw, SEED_UNIFORM),
                           numeric_binary(interp, OP_SUBTRACT, one, within(draw, first, 0, 1)));
+  case FAMILY_LOGNORMAL:
+    return may_be_summarised(draw) ? through_quantile(draw) : lognormal_in_closed_form(draw);
+  case FAMILY_WEIBULL:
+    return may_be_summarised(draw) ? through_quantile(draw) : weibull_in_closed_form(draw);
   default: return through_quantile(draw);
   }
 }

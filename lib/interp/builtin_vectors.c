@@ -162,6 +162,26 @@ static Value run_rep(const Invocation *call) {
   return index_gather(call->interp, x, repeated_positions(call, value_length(x), counts, rounds));
 }
 
+// Known numbers are put in order only from the least of the indices to the greatest.
+static Value run_sorted_at(const Invocation *call) {
+  Interp *interp = call->interp;
+  if (!argument_numeric(call, 0) || !argument_numeric(call, 1)) return FAILED;
+  Value x = argument(call, 0);
+  Value positions =
+      numeric_binary(interp, OP_POSITION, argument(call, 1), value_number(value_length(x)));
+  double first = 0;
+  double last = (double)value_length(x) - 1;
+  if (value_is_plain(x) && value_is_plain(positions) && value_length(positions) > 0) {
+    first = numeric_apply(interp, OP_MIN, &positions, 1, shape_number(), (Detail){0}).number;
+    last = numeric_apply(interp, OP_MAX, &positions, 1, shape_number(), (Detail){0}).number;
+    positions = numeric_binary(interp, OP_SUBTRACT, positions, value_number(first));
+  }
+  if (failed(positions)) return FAILED;
+  Value run = numeric_apply(interp, OP_SORT, &x, 1, shape_vector((size_t)(last - first + 1)),
+                            (Detail){.offset = (size_t)first});
+  return index_gather(interp, run, positions);
+}
+
 static Value run_which(const Invocation *call) {
   if (!argument_numeric(call, 0)) return FAILED;
   return numeric_binary(call->interp, OP_ADD, index_of_true(call->interp, argument(call, 0)),
@@ -216,6 +236,7 @@ const Builtin BUILTINS_VECTORS[] = {
      "element in\n"
      "`times`, repeats each that often.\nExample: rep([1, 2], 2)",
      0},
+    {"_sorted_at(x, indices)", run_sorted_at, "The same as `sort(x)[indices]`, but sooner.", 0},
     {"which(x)", run_which, "The indices of the true elements.\nExample: which([5, 1, 7] > 2)", 0},
     {"histogram(x, bins, lower, upper)", run_histogram,
      "The counts in bins of equal width, each closed on the left and the last on both sides. "

@@ -61,11 +61,11 @@ static Value dispatch(Interp *interp, const Syntax *syntax) {
   return NONE;
 }
 
-Value eval(Interp *interp, const Syntax *syntax) {
+Value eval_in_full(Interp *interp, const Syntax *syntax) {
   size_t mark = heap_mark(&interp->heap);
   Value value = dispatch(interp, syntax);
   if (failed(value)) error_locate(&interp->error, eval_place(interp, syntax->span));
-  return heap_mark(&interp->heap) == mark ? value : heap_unwind(&interp->heap, mark, value);
+  return heap_unwind(&interp->heap, mark, value);
 }
 
 static bool show(Interp *interp, Value value) {

@@ -1,10 +1,11 @@
 // The evaluator's parts, for each other.
 #pragma once
 
-#include "interp/interp.h"
+#include "interp/session.h"
 
 // The result is a temporary. A failure is given this place, unless it has one.
-Value eval(Interp *interp, const Syntax *syntax);
+static inline Value eval(Interp *interp, const Syntax *syntax);
+Value eval_in_full(Interp *interp, const Syntax *syntax);
 
 // Runs a unit's statements at the top level. With `echo`, prints their values.
 bool eval_unit(Interp *interp, Unit *unit, bool echo);
@@ -53,8 +54,24 @@ void eval_stand_at(Interp *interp, Span span);
 
 // ---- Names (scope.c) ---------------------------------------------------------------------------
 
+static inline bool scope_is_top(const Interp *interp) {
+  return interp->frame.function.kind == VALUE_NONE;
+}
+
+static inline Scope *scope_top(Interp *interp) {
+  return interp->frame.unit->library ? &interp->session->library : &interp->session->globals;
+}
+
 // The variable of the running function or top level, or NULL. A binding may hold FAILED.
-Binding *scope_own(Interp *interp, const Symbol *name);
+static inline Binding *scope_own(Interp *interp, const Symbol *name) {
+  if (scope_is_top(interp)) {
+    Scope *scope = scope_top(interp);
+    return name->id < scope->count ? &scope->items[name->id] : NULL;
+  }
+  for (size_t i = interp->frame.first_local; i < interp->locals.count; i++)
+    if (interp->locals.items[i].name == name) return &interp->locals.items[i];
+  return NULL;
+}
 
 // What the name means here, or FAILED, without an error. The value is borrowed.
 Value scope_find(Interp *interp, const Symbol *name, bool callable);
@@ -65,5 +82,30 @@ Value scope_find_local(Interp *interp, const Symbol *name, bool callable);
 // As `scope_find`, but with an error, and the value is a temporary.
 Value scope_read(Interp *interp, const Symbol *name, bool callable);
 
-bool scope_bind(Interp *interp, const Symbol *name, Value value);
-void scope_replace(Heap *heap, Binding *binding, Value value);
+// Makes room for a variable that `scope_own` does not find.
+Binding *scope_add(Interp *interp, const Symbol *name);
+
+static inline void scope_replace(Heap *heap, Binding *binding, Value value) {
+  value.fresh = false;
+  heap_retain(heap, value);
+  heap_release(heap, binding->value);
+  binding->value = value;
+}
+
+static inline bool scope_bind(Interp *interp, const Symbol *name, Value value) {
+  if (failed(value)) return false;
+  Binding *binding = scope_own(interp, name);
+  if (!binding) binding = scope_add(interp, name);
+  if (!binding) return false;
+  binding->name = name;
+  scope_replace(&interp->heap, binding, value);
+  return true;
+}
+
+// Half of all that a loop evaluates is a literal number or a variable that holds one, and these
+// can neither fail nor leave a temporary.
+static inline Value eval(Interp *interp, const Syntax *syntax) {
+  if (syntax->kind == SYNTAX_NUMBER) return value_number(syntax->number);
+  const Binding *own = syntax->kind == SYNTAX_NAME ? scope_own(interp, syntax->name) : NULL;
+  return own && own->value.kind == VALUE_NUMBER ? own->value : eval_in_full(interp, syntax);
+}

@@ -44,9 +44,9 @@ Value eval_if(Interp *interp, const Syntax *branch) {
 
 // Runs the body, and lets go of all temporaries since the mark.
 static bool iterate(Interp *interp, const Syntax *loop, size_t mark) {
-  bool ok =
-      control_continue(&interp->control, &interp->error) && !failed(eval(interp, loop->loop.body));
-  if (heap_mark(&interp->heap) != mark) heap_unwind(&interp->heap, mark, NONE);
+  bool ok = control_continue(&interp->control, &interp->error) &&
+            !failed(eval_block(interp, loop->loop.body));
+  heap_unwind(&interp->heap, mark, NONE);
   return ok;
 }
 

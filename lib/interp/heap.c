@@ -76,8 +76,7 @@ Value heap_hold(Heap *heap, Value value) {
   return value;
 }
 
-Value heap_unwind(Heap *heap, size_t mark, Value kept) {
-  if (heap->temporaries.count == mark) return kept;
+Value heap_release_temporaries(Heap *heap, size_t mark, Value kept) {
   bool owned = value_is_object(kept) && kept.object->owner == heap;
   if (owned) kept.object->references++;
   while (heap->temporaries.count > mark) {

@@ -195,5 +195,8 @@ Value eval_index(Interp *interp, const Syntax *index) {
   Subscript subscript;
   Value subject = eval(interp, index->apply.subject);
   if (failed(subject) || !subscript_eval(interp, index, &subscript)) return FAILED;
-  return subscript_read(interp, &subscript, subject);
+  size_t position = 0;
+  return subscript_is_simple(&subscript, subject, &position)
+             ? index_element(interp, subject, position)
+             : subscript_read(interp, &subscript, subject);
 }

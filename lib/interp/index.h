@@ -15,6 +15,18 @@ bool subscript_eval(Interp *interp, const Syntax *index, Subscript *subscript);
 // The positions that a subscript picks in a sequence or matrix, in the shape of the selection.
 Value subscript_positions(Interp *interp, const Subscript *subscript, Value subject);
 
+// Whether it is one valid index into a plain vector, as in most loops; if so, sets its position.
+static inline bool subscript_is_simple(const Subscript *subscript, Value subject,
+                                       size_t *position) {
+  Value index = subscript->indices[0];
+  if (subscript->count != 1 || index.kind != VALUE_NUMBER || index.logical ||
+      subject.kind != VALUE_ARRAY || subject.array->shape.rank != RANK_VECTOR ||
+      !(index.number >= 1 && index.number <= (double)(ptrdiff_t)subject.array->shape.rows))
+    return false;
+  *position = (size_t)((ptrdiff_t)index.number - 1);
+  return (double)(ptrdiff_t)index.number == index.number;
+}
+
 Value subscript_read(Interp *interp, const Subscript *subscript, Value subject);
 
 // Whether one index picks from it: a number, a vector, a string or a list of strings.

@@ -65,6 +65,7 @@ static Value apply_plain(Interp *interp, Op op, const Value *arguments, size_t c
     operands[i] = (Operand){value_data(&arguments[i]), value_length(arguments[i])};
     total += operands[i].length;
   }
+  if (op == OP_SORT) total = 2 * operands[0].length; // also if only a part is asked for
   size_t room = op_scratch(op, total);
   double *scratch = room > 0 ? memory_raw(room, sizeof *scratch, &interp->error) : NULL;
   Call call = {
@@ -114,6 +115,8 @@ static Value reject_shared_draw(Interp *interp, Shape shape) {
 }
 
 Value numeric_map(Interp *interp, Op op, const Value *arguments, size_t count, Detail detail) {
+  Value result = count <= 2 ? numeric_quickly(op, arguments[0], arguments[count - 1]) : FAILED;
+  if (!failed(result)) return result;
   bool fresh = false;
   for (size_t i = 0; i < count; i++) {
     if (failed(arguments[i])) return FAILED;
@@ -122,7 +125,7 @@ Value numeric_map(Interp *interp, Op op, const Value *arguments, size_t count, D
   Shape shape;
   if (!numeric_common_shape(arguments, count, &shape, &interp->error)) return FAILED;
   if (fresh && shape_length(shape) > 1) return reject_shared_draw(interp, shape);
-  Value result = numeric_apply(interp, op, arguments, count, shape, detail);
+  result = numeric_apply(interp, op, arguments, count, shape, detail);
   result.fresh = fresh;
   if (op == OP_SELECT) result.logical = arguments[1].logical && arguments[2].logical;
   return result;

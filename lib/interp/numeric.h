@@ -2,6 +2,8 @@
 // a node, so each built-in is written once. FAILED arguments pass through.
 #pragma once
 
+#include <math.h>
+
 #include "interp/interp.h"
 #include "tree/op.h"
 
@@ -11,6 +13,15 @@ Value numeric_apply(Interp *interp, Op op, const Value *arguments, size_t count,
 
 // The shape of an element-wise result: one number spreads, and all else must match.
 bool numeric_common_shape(const Value *arguments, size_t count, Shape *shape, Error *error);
+
+// Most of a script's arithmetic is on single numbers, and needs no closer look unless it gives NaN.
+// Anything else gives FAILED, without an error. `b` is ignored by an operation of one argument.
+static inline Value numeric_quickly(Op op, Value a, Value b) {
+  if (a.kind != VALUE_NUMBER || b.kind != VALUE_NUMBER) return FAILED;
+  double x = op_on_numbers(op, a.number, b.number, 0);
+  bool logical = (x == 0 || x == 1) && op_info(op)->traits & TRAIT_LOGICAL;
+  return isnan(x) ? FAILED : (Value){VALUE_NUMBER, logical, a.fresh || b.fresh, .number = x};
+}
 
 // For element-wise operations.
 Value numeric_map(Interp *interp, Op op, const Value *arguments, size_t count, Detail detail);

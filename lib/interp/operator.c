@@ -116,13 +116,8 @@ Value eval_operation(Interp *interp, const Syntax *operation) {
   Value right =
       operation->kind == SYNTAX_UNARY ? value_number(0) : eval(interp, operation->operation.right);
   if (failed(right)) return FAILED;
-  if (left.kind == VALUE_NUMBER && right.kind == VALUE_NUMBER) {
-    // Most of a script's arithmetic; only a NaN needs a closer look.
-    double x = op_on_numbers(OPS[kind], left.number, right.number, 0);
-    bool logical = op_info(OPS[kind])->traits & TRAIT_LOGICAL;
-    if (!isnan(x)) return (Value){VALUE_NUMBER, logical, left.fresh || right.fresh, .number = x};
-  }
-  return apply_operator(interp, operation, left, right);
+  Value result = numeric_quickly(OPS[kind], left, right);
+  return failed(result) ? apply_operator(interp, operation, left, right) : result;
 }
 
 // Whether an element is of the first one's sort: a string, a number, or a row of the same length.

@@ -5,29 +5,12 @@
 #include "interp/trace.h"
 #include "syntax/spelling.h"
 
-static bool at_top_level(const Interp *interp) { return interp->frame.function.kind == VALUE_NONE; }
-
-static Scope *top_scope(Interp *interp) {
-  const Unit *unit = interp->frame.unit; // NULL between runs
-  return unit && unit->library ? &interp->session->library : &interp->session->globals;
-}
-
-Binding *scope_own(Interp *interp, const Symbol *name) {
-  if (at_top_level(interp)) {
-    Scope *scope = top_scope(interp);
-    return name->id < scope->count ? &scope->items[name->id] : NULL;
-  }
-  for (size_t i = interp->frame.first_local; i < interp->locals.count; i++)
-    if (interp->locals.items[i].name == name) return &interp->locals.items[i];
-  return NULL;
-}
-
 static bool will_do(Value value, bool callable) {
   return callable ? value.kind == VALUE_FUNCTION : !failed(value);
 }
 
 Value scope_find_local(Interp *interp, const Symbol *name, bool callable) {
-  if (at_top_level(interp)) return FAILED;
+  if (scope_is_top(interp)) return FAILED;
   const Binding *own = scope_own(interp, name);
   if (own && will_do(own->value, callable)) return own->value;
   const Function *function = interp->frame.function.function;
@@ -44,7 +27,7 @@ Value scope_find_local(Interp *interp, const Symbol *name, bool callable) {
 Value scope_find(Interp *interp, const Symbol *name, bool callable) {
   Value value = scope_find_local(interp, name, callable);
   if (!failed(value)) return value;
-  value = scope_get(top_scope(interp), name);
+  value = scope_get(scope_top(interp), name);
   if (!will_do(value, callable)) value = scope_get(&interp->session->library, name);
   return will_do(value, callable) ? value : FAILED;
 }
@@ -78,7 +61,7 @@ static void suggest_parameter(Interp *interp, const char *name) {
 }
 
 static Value reject_undefined(Interp *interp, const Symbol *name) {
-  const Function *function = at_top_level(interp) ? NULL : interp->frame.function.function;
+  const Function *function = scope_is_top(interp) ? NULL : interp->frame.function.function;
   size_t own = interp->locals.count - interp->frame.first_local;
   size_t kept = function ? function->object.child_count - 1 : 0;
   const Symbol **names = heap_scratch(&interp->heap, own + kept, sizeof *names);
@@ -109,26 +92,16 @@ Value scope_read(Interp *interp, const Symbol *name, bool callable) {
                              "length, mask with `(1:most) <= n`");
 }
 
-void scope_replace(Heap *heap, Binding *binding, Value value) {
-  value.fresh = false;
-  heap_retain(heap, value);
-  heap_release(heap, binding->value);
-  binding->value = value;
-}
-
-bool scope_bind(Interp *interp, const Symbol *name, Value value) {
-  if (failed(value)) return false;
-  Binding *binding = scope_own(interp, name);
-  while (!binding) {
-    bool added = at_top_level(interp)
-                     ? LIST_PUSH(top_scope(interp), (Binding){0}, &interp->error)
-                     : LIST_PUSH(&interp->locals, (Binding){.name = name}, &interp->error);
-    if (!added) return false;
-    binding = scope_own(interp, name);
+Binding *scope_add(Interp *interp, const Symbol *name) {
+  if (!scope_is_top(interp)) {
+    Scope *locals = &interp->locals;
+    return LIST_PUSH(locals, (Binding){0}, &interp->error) ? &locals->items[locals->count - 1]
+                                                           : NULL;
   }
-  binding->name = name;
-  scope_replace(&interp->heap, binding, value);
-  return true;
+  Scope *scope = scope_top(interp);
+  while (scope->count <= name->id)
+    if (!LIST_PUSH(scope, (Binding){0}, &interp->error)) return NULL;
+  return &scope->items[name->id];
 }
 
 Value session_lookup(const Session *session, const char *name) {

@@ -54,6 +54,12 @@ static bool check_replacement(Interp *interp, Value x, Value positions, Value va
 
 static Value update_elements(Interp *interp, Value x, bool sole, const Subscript *subscript,
                              Value value) {
+  size_t position = 0;
+  if (sole && value.kind == VALUE_NUMBER && subscript_is_simple(subscript, x, &position)) {
+    x.array->data[position] = value.number;
+    x.logical &= value.logical;
+    return x;
+  }
   Value mask = subscript->indices[0];
   // A symbolic mask picks an unknown number of elements, but one value for all of them is a select.
   if (subscript->count == 1 && mask.kind == VALUE_SYMBOLIC && mask.logical && value_is_numeric(x) &&
@@ -106,7 +112,6 @@ static bool assign_to(Interp *interp, const Syntax *target, const Selector *path
       selector.field = index.string->text;
     return assign_to(interp, target->apply.subject, &selector, value);
   }
-  if (!path) return scope_bind(interp, target->name, value);
   const Binding *own = scope_own(interp, target->name);
   bool sole = own && heap_is_sole(&interp->heap, own->value);
   Value whole = sole ? own->value : eval(interp, target);
@@ -119,7 +124,8 @@ static bool assign_to(Interp *interp, const Syntax *target, const Selector *path
 
 Value eval_assign(Interp *interp, const Syntax *assignment) {
   Value value = eval(interp, assignment->assign.value);
+  const Syntax *target = assignment->assign.target;
+  if (target->kind == SYNTAX_NAME) return scope_bind(interp, target->name, value) ? NONE : FAILED;
   eval_stand_at(interp, assignment->span);
-  return !failed(value) && assign_to(interp, assignment->assign.target, NULL, value) ? NONE
-                                                                                     : FAILED;
+  return !failed(value) && assign_to(interp, target, NULL, value) ? NONE : FAILED;
 }

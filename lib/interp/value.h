@@ -162,7 +162,10 @@ Value heap_hold(Heap *heap, Value value);
 
 // `heap_unwind` releases the temporaries made since a mark, except `kept`, which it returns.
 static inline size_t heap_mark(const Heap *heap) { return heap->temporaries.count; }
-Value heap_unwind(Heap *heap, size_t mark, Value kept);
+Value heap_release_temporaries(Heap *heap, size_t mark, Value kept);
+static inline Value heap_unwind(Heap *heap, size_t mark, Value kept) {
+  return heap_mark(heap) == mark ? kept : heap_release_temporaries(heap, mark, kept);
+}
 
 // ---- Making and reading values (value.c) -------------------------------------------------------
 

@@ -12,19 +12,19 @@ static const Family *const FAMILIES[] = {
     [FAMILY_BERNOULLI] = &bernoulli_family,
     [FAMILY_BINOMIAL] = &binomial_family,
     [FAMILY_GAMMA] = &gamma_family,
+    [FAMILY_LOGNORMAL] = &lognormal_family,
+    [FAMILY_WEIBULL] = &weibull_family,
     &beta_family,
     &poisson_family,
     &geometric_family,
     &negative_binomial_family,
     &discrete_laplace_family,
     &discrete_gaussian_family,
-    &lognormal_family,
     &student_t_family,
     &chi_squared_family,
     &fisher_f_family,
     &cauchy_family,
     &logistic_family,
-    &weibull_family,
 };
 
 size_t family_count(void) { return COUNT_OF(FAMILIES); }

@@ -58,6 +58,8 @@ typedef enum FamilyId {
   FAMILY_BERNOULLI,
   FAMILY_BINOMIAL,
   FAMILY_GAMMA,
+  FAMILY_LOGNORMAL,
+  FAMILY_WEIBULL,
 } FamilyId;
 
 size_t family_count(void);

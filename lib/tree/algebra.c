@@ -127,12 +127,17 @@ static bool factorise(const Call *call, const double *scale, double ridge, doubl
   memset(upper, 0, n * n * sizeof *upper);
   for (size_t i = 0; i < n; i++) {
     if (n > INTERRUPTIBLE_SIZE && call_interrupted(call)) return false;
-    for (size_t j = i; j < n; j++) {
-      double rest = matrix[i * n + j] + (i == j && ridge > 0 ? ridge * scale[i] * scale[i] : 0);
-      for (size_t k = 0; k < i; k++) rest -= upper[k * n + i] * upper[k * n + j];
-      if (i == j && !(rest > 0)) return false;
-      upper[i * n + j] = i == j ? sqrt(rest) : rest / upper[i * n + i];
+    double *row = upper + i * n;
+    memcpy(row + i, matrix + i * n + i, (n - i) * sizeof *row);
+    if (ridge > 0) row[i] += ridge * scale[i] * scale[i];
+    for (const double *above = upper; above < row; above += n) {
+      double factor = above[i];
+#pragma omp simd
+      for (size_t j = i; j < n; j++) row[j] -= factor * above[j];
     }
+    if (!(row[i] > 0)) return false;
+    row[i] = sqrt(row[i]);
+    for (size_t j = i + 1; j < n; j++) row[j] /= row[i];
   }
   return true;
 }

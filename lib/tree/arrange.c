@@ -2,6 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "random/lanes.h"
 #include "tree/kernels.h"
 
 void kernel_concat(const Call *call) {
@@ -31,29 +33,57 @@ void kernel_scatter(const Call *call) {
     call->out[(ptrdiff_t)positions->data[i]] = operand_at(&call->arguments[2], i);
 }
 
-// Scaling finds the bin, except next to an edge, where rounding may be off and the edges decide.
-static size_t bin_of(double x, double lower, double upper, double scale, size_t bins) {
+typedef struct Bins {
+  double lower, upper, scale;
+  size_t count;
+} Bins;
+
+// Scaling finds the bin, except next to an edge, where rounding may be off. Those elements, and
+// any outside the bins, get -1.
+VECTORISED static void find_clear_bins(Bins bins, const double *x, size_t length, int *found) {
   const double near_edge = 1e-6;
-  double place = (x - lower) * scale;
-  size_t bin = place < (double)bins ? (size_t)(ptrdiff_t)place : bins - 1;
-  if (fabs(place - (double)bin - 0.5) < 0.5 - near_edge) return bin;
-  while (bin > 0 && x < histogram_edge(lower, upper, bin, bins)) bin--;
-  while (bin + 1 < bins && x >= histogram_edge(lower, upper, bin + 1, bins)) bin++;
+  double count = (double)bins.count;
+#pragma omp simd
+  for (size_t i = 0; i < length; i++) {
+    double place = (x[i] - bins.lower) * bins.scale;
+    double inside = lane_select((place > 0) & (place < count), place, 0);
+    int bin = (int)inside;
+    found[i] = bin | -(fabs(inside - bin - 0.5) >= 0.5 - near_edge);
+  }
+}
+
+// For an x within the bins: the edges decide.
+static size_t exact_bin(Bins bins, double x) {
+  double place = (x - bins.lower) * bins.scale;
+  size_t bin = place < (double)bins.count ? (size_t)(ptrdiff_t)place : bins.count - 1;
+  while (bin > 0 && x < histogram_edge(bins.lower, bins.upper, bin, bins.count)) bin--;
+  while (bin + 1 < bins.count && x >= histogram_edge(bins.lower, bins.upper, bin + 1, bins.count))
+    bin++;
   return bin;
 }
 
 void kernel_histogram(const Call *call) {
+  enum { PIECE_LENGTH = 1024 };
   const Operand x = call->arguments[0];
-  double lower = call->arguments[1].data[0];
-  double upper = call->arguments[2].data[0];
-  double scale = (double)call->length / (upper - lower);
-  bool defined = lower < upper;
-  memset(call->out, 0, call->length * sizeof *call->out);
-  for (size_t i = 0; defined && i < x.length; i++) {
-    if (x.data[i] >= lower && x.data[i] <= upper)
-      call->out[bin_of(x.data[i], lower, upper, scale, call->length)]++;
-    else
-      defined = !isnan(x.data[i]);
+  Bins bins = {call->arguments[1].data[0], call->arguments[2].data[0], .count = call->length};
+  bins.scale = (double)bins.count / (bins.upper - bins.lower);
+  bool defined = bins.lower < bins.upper;
+  double *counts = call->out;
+  memset(counts, 0, call->length * sizeof *counts);
+  for (size_t first = 0; defined && first < x.length; first += PIECE_LENGTH) {
+    const double *piece = x.data + first;
+    size_t length = size_min(PIECE_LENGTH, x.length - first);
+    int found[PIECE_LENGTH];
+    find_clear_bins(bins, piece, length, found);
+    for (size_t i = 0; i < length; i++) {
+      if (found[i] >= 0)
+        counts[found[i]]++;
+      else if (piece[i] >= bins.lower && piece[i] <= bins.upper)
+        counts[exact_bin(bins, piece[i])]++;
+      else if (isnan(piece[i]))
+        defined = false;
+    }
+    if (call_interrupted(call)) defined = false;
   }
   if (!defined) call_spoil(call);
 }

@@ -33,7 +33,7 @@ typedef enum Op {
   OP_CUMPROD,
   OP_CUMMIN,
   OP_CUMMAX,
-  OP_SORT,
+  OP_SORT, // on plain values, the result may be just a run of the sorted elements, from `offset`
   OP_ORDER,
   OP_RANK,
   OP_HISTOGRAM,   // (x, lower, upper)
