@@ -49,10 +49,22 @@ static Value select_text(const Invocation *call) {
                              : numeric_sequence(interp, (double)yes, 1, no)));
 }
 
+// Applies an operation on two values to any number of them, from the left.
+static Value fold_arguments(const Invocation *call, Op op) {
+  if (call->count == 0)
+    return interp_fail(call->interp, "`%s` needs at least one argument", builtin_name(call));
+  const Value *values = arguments_numeric(call, call->count);
+  Value result = values ? values[0] : FAILED;
+  for (size_t i = 1; values && i < call->count; i++)
+    result = numeric_binary(call->interp, op, result, values[i]);
+  return result;
+}
+
 static Value run_operation(const Invocation *call) {
   Op op = (Op)call->function->builtin->variant;
   OpKind kind = op_info(op)->kind;
   if (op == OP_SELECT && value_is_text(argument(call, 1))) return select_text(call);
+  if (kind == KIND_ELEMENTWISE && call->function->is_variadic) return fold_arguments(call, op);
   if (kind == KIND_ELEMENTWISE) {
     Value values[OP_MAX_ELEMENTWISE_ARGUMENTS];
     for (size_t i = 0; i < call->count; i++) {
@@ -108,6 +120,7 @@ static Value run_log(const Invocation *call) {
 static Value run_var(const Invocation *call) {
   Value x = argument(call, 0);
   if (!argument_numeric(call, 0)) return FAILED;
+  if (argument_given(call, 1)) return interp_call_library(call->interp, "cov", call->arguments, 2);
   if (value_shape(x).rank == RANK_MATRIX)
     return interp_call_library(call->interp, "cov", &(Argument){.value = x}, 1);
   return numeric_apply(call->interp, OP_VARIANCE, &x, 1, shape_number(), (Detail){0});
@@ -209,9 +222,11 @@ static Value run_histogram(const Invocation *call) {
 
 static Value run_count_below(const Invocation *call) {
   const Value *values = arguments_numeric(call, 2);
-  return values ? numeric_apply(call->interp, OP_COUNT_BELOW, values, 2, value_shape(values[0]),
-                                (Detail){0})
-                : FAILED;
+  if (!values) return FAILED;
+  Value counts =
+      numeric_apply(call->interp, OP_COUNT_BELOW, values, 2, value_shape(values[0]), (Detail){0});
+  counts.fresh = values[0].fresh;
+  return counts;
 }
 
 const Builtin BUILTINS_VECTORS[] = {
@@ -225,9 +240,9 @@ const Builtin BUILTINS_VECTORS[] = {
      0},
     {"log(x, base = none)", run_log,
      "The logarithm; by default, the natural one.\nExample: log(8, 2)", 0},
-    {"var(x)", run_var,
-     "The sample variance, with divisor n - 1; of a matrix, its columns' covariances.\nExample: "
-     "var([1, 2, 4])",
+    {"var(x, y = none)", run_var,
+     "The sample variance, with divisor n - 1; of a matrix, or with y, the same as `cov`.\n"
+     "Example: var([1, 2, 4])",
      0},
     {"sort(x, decreasing = false)", run_sort, "The elements in order.\nExample: sort([3, 1, 2])",
      0},

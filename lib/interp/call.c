@@ -45,6 +45,8 @@ static bool reject_name(Interp *interp, const Function *function, const Argument
   for (size_t i = 0; i < parameters->count; i++) names[i] = parameters->items[i].name->name;
   error_at(&interp->error, given->span, "`%s` has no argument named `%s`", name_of(function),
            given->name);
+  if (strcmp(given->name, "na_rm") == 0)
+    return error_help(&interp->error, "drop missing numbers first, with `x[not is_nan(x)]`");
   return names_suggest(given->name, names, parameters->count, "argument", &interp->error);
 }
 

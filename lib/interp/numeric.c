@@ -106,10 +106,10 @@ bool numeric_common_shape(const Value *arguments, size_t count, Shape *shape, Er
   return true;
 }
 
-static Value reject_shared_draw(Interp *interp, Shape shape) {
+Value numeric_reject_shared_draw(Interp *interp, size_t length) {
   error_set(&interp->error,
             "this spreads one draw over %zu elements, so they would all get the same noise",
-            shape_length(shape));
+            length);
   return interp_help(interp, "for independent noise, pass the vector to the draw, as in "
                              "`laplace(counts, b)`; to share one draw, name it first");
 }
@@ -124,7 +124,8 @@ Value numeric_map(Interp *interp, Op op, const Value *arguments, size_t count, D
   }
   Shape shape;
   if (!numeric_common_shape(arguments, count, &shape, &interp->error)) return FAILED;
-  if (fresh && shape_length(shape) > 1) return reject_shared_draw(interp, shape);
+  if (fresh && shape_length(shape) > 1)
+    return numeric_reject_shared_draw(interp, shape_length(shape));
   result = numeric_apply(interp, op, arguments, count, shape, detail);
   result.fresh = fresh;
   if (op == OP_SELECT) result.logical = arguments[1].logical && arguments[2].logical;

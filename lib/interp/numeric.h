@@ -42,3 +42,6 @@ Value numeric_concat(Interp *interp, const Value *parts, size_t count, Shape sha
 Value numeric_sequence(Interp *interp, double first, double step, size_t count);
 
 Value numeric_matrix_product(Interp *interp, Value left, Value right);
+
+// Fails because a draw that has no name would be spread over `length` elements.
+Value numeric_reject_shared_draw(Interp *interp, size_t length);

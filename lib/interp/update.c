@@ -67,6 +67,8 @@ static Value update_elements(Interp *interp, Value x, bool sole, const Subscript
     return numeric_select(interp, mask, value, x);
   Value positions = subscript_positions(interp, subscript, x);
   if (failed(positions) || !check_replacement(interp, x, positions, value)) return FAILED;
+  if (value.fresh && value_length(positions) > 1)
+    return numeric_reject_shared_draw(interp, value_length(positions));
   if (value_is_text(x)) return update_text(interp, x, sole, positions, value);
   Value result = update_numbers(interp, x, sole, positions, value);
   result.logical = x.logical && value.logical;

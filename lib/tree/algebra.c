@@ -171,12 +171,34 @@ static void substitute(const double *upper, const double *gradient, size_t n, do
   }
 }
 
+// At a maximum or a saddle, Newton's step vanishes. This replaces it by a unit step in the
+// direction of most negative curvature, found by inverse iteration from an irregular start.
+static void leave_saddle(const double *upper, const double *scale, size_t n, double *step) {
+  const int iterations = 30;
+  for (size_t i = 0; i < n; i++) step[i] = cos((double)i) / scale[i];
+  for (int iteration = 0; iteration < iterations; iteration++) {
+    for (size_t i = 0; i < n; i++) step[i] *= -scale[i] * scale[i];
+    substitute(upper, step, n, step);
+    double length = 0;
+    for (size_t i = 0; i < n; i++) length = hypot(length, step[i] * scale[i]);
+    for (size_t i = 0; i < n; i++) step[i] /= length;
+  }
+}
+
+static double slope_along(const double *gradient, const double *step, size_t n) {
+  double slope = 0;
+  for (size_t i = 0; i < n; i++) slope += gradient[i] * step[i];
+  return slope;
+}
+
 // Where the Hessian is not positive definite, a growing multiple of its diagonal is added
 // (Marquardt, 1963), so that a short enough step always descends.
 void kernel_descent(const Call *call) {
   const double first_ridge = 1e-8;
   const double ridge_growth = 3;
   const double last_ridge = 1e30;
+  const double concave_ridge = 1e-5; // more than rounding can call for
+  const double level_slope = 1e-12;
   size_t n = call->length;
   double *upper = call->scratch;
   double *scale = upper + n * n;
@@ -187,8 +209,14 @@ void kernel_descent(const Call *call) {
   double ridge = 0;
   while (ridge < last_ridge && !factorise(call, scale, ridge, upper))
     ridge = fmax(first_ridge, ridge * ridge_growth);
-  if (ridge < last_ridge)
-    substitute(upper, call->arguments[1].data, n, call->out);
-  else
+  if (ridge >= last_ridge) {
     call_spoil(call);
+    return;
+  }
+  const double *gradient = call->arguments[1].data;
+  substitute(upper, gradient, n, call->out);
+  if (ridge < concave_ridge || slope_along(gradient, call->out, n) < -level_slope) return;
+  leave_saddle(upper, scale, n, call->out);
+  double downhill = slope_along(gradient, call->out, n) > 0 ? -1 : 1;
+  for (size_t i = 0; i < n; i++) call->out[i] *= downhill;
 }

@@ -43,10 +43,10 @@ enum {
     "ifelse(test, yes, no)", \
     "By element, `yes` where the test is true and `no` elsewhere.\n" \
     "Example: ifelse([1, 5] > 2, 10, 0)") \
-  X(PMIN, 2, TRAITS_SYMMETRIC, isnan(a) || a < b ? a : b, "pmin(x, y)", \
-    "The smaller of x and y, by element.\nExample: pmin([1, 5], 3)") \
-  X(PMAX, 2, TRAITS_SYMMETRIC, isnan(a) || a > b ? a : b, "pmax(x, y)", \
-    "The larger of x and y, by element.\nExample: pmax([-1, 5], 0)") \
+  X(PMIN, 2, TRAITS_SYMMETRIC, isnan(a) || a < b ? a : b, "pmin(...)", \
+    "The least of the arguments, by element.\nExample: pmin([1, 5], 3)") \
+  X(PMAX, 2, TRAITS_SYMMETRIC, isnan(a) || a > b ? a : b, "pmax(...)", \
+    "The greatest of the arguments, by element.\nExample: pmax([-1, 5], 0)") \
   X(IS_NAN, 1, TRAIT_LOGICAL | TRAIT_STEP, isnan(a) != 0, "is_nan(x)", \
     "Whether each element is NaN, as a missing number is.\nExample: is_nan([1, 0 / 0])") \
   X(IS_FINITE, 1, TRAIT_LOGICAL | TRAIT_STEP, isfinite(a) != 0, "is_finite(x)", \
