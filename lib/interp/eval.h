@@ -59,7 +59,8 @@ static inline bool scope_is_top(const Interp *interp) {
 }
 
 static inline Scope *scope_top(Interp *interp) {
-  return interp->frame.unit->library ? &interp->session->library : &interp->session->globals;
+  const Unit *unit = interp->frame.unit; // NULL between runs
+  return unit && unit->library ? &interp->session->library : &interp->session->globals;
 }
 
 // The variable of the running function or top level, or NULL. A binding may hold FAILED.
