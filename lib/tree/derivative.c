@@ -118,6 +118,10 @@ static const Node *partial(const Pass *pass, const Node *node, size_t k) {
   case OP_EXPIT: return times(pass, node, binary(pass, OP_SUBTRACT, one, node));
   case OP_SIN: return unary(pass, OP_COS, x);
   case OP_COS: return unary(pass, OP_NEGATE, unary(pass, OP_SIN, x));
+  case OP_SINH: return unary(pass, OP_COSH, x);
+  case OP_COSH: return unary(pass, OP_SINH, x);
+  case OP_TANH: return binary(pass, OP_SUBTRACT, one, unary(pass, OP_SQUARE, node));
+  case OP_ATAN: return reciprocal(pass, binary(pass, OP_ADD, one, unary(pass, OP_SQUARE, x)));
   case OP_LGAMMA: return unary(pass, OP_DIGAMMA, x);
   default: return numerical_partial(pass, node, k);
   }

@@ -58,6 +58,32 @@ static Rewrite rewrite_power(Graph *graph, const Node *x, const Node *exponent) 
   return NO_REWRITE;
 }
 
+// log(1 + exp(x)) is x long before exp(x) or its square overflows. The select drops the overflow
+// from the derivatives too, so that `minimize` can follow a logistic loss anywhere.
+static const Node *softplus(Graph *graph, const Node *x) {
+  const double far_out = 300;
+  const Node *power = graph_unary(graph, OP_EXP, x);
+  const Node *near =
+      power ? graph_intern(graph, OP_LOG1P, &power, 1, x->length, (Detail){0}) : NULL;
+  return graph_ternary(graph, OP_SELECT,
+                       graph_binary(graph, OP_GREATER, x, graph_number(graph, far_out)), x, near);
+}
+
+// The usual ways to write a logistic loss: log(1 + exp(x)), log(expit(x)) and log(1 - expit(x)).
+static Rewrite rewrite_log(Graph *graph, const Node *x) {
+  if (x->op == OP_EXPIT)
+    return rewrite_to(graph_unary(graph, OP_NEGATE,
+                                  softplus(graph, graph_unary(graph, OP_NEGATE, x->arguments[0]))));
+  if (x->op != OP_ADD && x->op != OP_SUBTRACT) return NO_REWRITE;
+  bool one_is_last = x->op == OP_ADD && node_is_number(x->arguments[1], 1);
+  const Node *term = x->arguments[!one_is_last];
+  if (!node_is_number(x->arguments[one_is_last], 1) ||
+      term->op != (x->op == OP_ADD ? OP_EXP : OP_EXPIT))
+    return NO_REWRITE;
+  const Node *size = softplus(graph, term->arguments[0]);
+  return rewrite_to(x->op == OP_ADD ? size : graph_unary(graph, OP_NEGATE, size));
+}
+
 static bool is_bound(const Node *node) {
   return node->op == OP_CONSTANT && node->length == 1 && !isnan(node->constant[0]);
 }
@@ -226,6 +252,8 @@ static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t
   case OP_DIVIDE:
   case OP_REQUIRE: return node_is_number(y, 1) ? rewrite_to(x) : NO_REWRITE;
   case OP_POWER: return rewrite_power(graph, x, y);
+  case OP_LOG: return rewrite_log(graph, x);
+  case OP_LOG1P: return x->op == OP_EXP ? rewrite_to(softplus(graph, x->arguments[0])) : NO_REWRITE;
   case OP_PMIN:
   case OP_PMAX: return rewrite_extreme(graph, op, x, y);
   case OP_LESS:
