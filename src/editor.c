@@ -83,6 +83,7 @@ static void load_history(void) {
   history_comment_char = '#';
   history_write_timestamps = history_multiline_entries = 1;
   using_history();
+  stifle_history(HISTORY_LINES);
   const char *path = text_string(&editor.history_path);
   int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   if (file >= 0) close(file);

@@ -8,10 +8,16 @@ typedef struct DesignSlot {
   size_t setting;
 } DesignSlot;
 
-static bool check_rows(double rows, Error *error) {
-  if (rows <= DESIGN_MAX_ROWS) return true;
-  error_set(error, "this experiment would have %.0f rows, and the limit is %d", rows,
-            DESIGN_MAX_ROWS);
+bool design_check_size(double rows, size_t columns, Error *error) {
+  if (rows > DESIGN_MAX_ROWS)
+    error_set(error, "this experiment would have %.0f rows, and the limit is %d", rows,
+              DESIGN_MAX_ROWS);
+  else if (rows * (double)columns > DESIGN_MAX_CELLS)
+    error_set(error,
+              "this experiment would have %.0f rows of %zu columns, past the limit of %d cells",
+              rows, columns, DESIGN_MAX_CELLS);
+  else
+    return true;
   return error_help(error, "use fewer settings or replicates, or let each trial average many runs");
 }
 
@@ -40,7 +46,7 @@ bool design_cross(const Table *factors, size_t count, Arena *arena, Table *setti
     product *= (double)factors[j].row_count;
   }
   Column *columns = ARENA_NEW(arena, Column, count, error);
-  if (!columns || !check_rows(product, error)) return false;
+  if (!columns || !design_check_size(product, count, error)) return false;
   size_t rows = (size_t)product;
   size_t each = rows;
   for (size_t j = 0; j < count; j++) {
@@ -88,7 +94,7 @@ bool design_create(const Trial *trial, const Table *settings, size_t reps, Arena
                    Design *design, Error *error) {
   size_t count = settings->row_count;
   if (count == 0 || reps == 0) return error_set(error, "this experiment has nothing to run");
-  if (!check_rows((double)count * (double)reps, error)) return false;
+  if (!design_check_size((double)count * (double)reps, settings->column_count, error)) return false;
   *design = (Design){.trial = trial, .settings = *settings, .reps = reps, .rows = count * reps};
   design->digests = ARENA_NEW(arena, uint64_t, count, error);
   design->by_digest = ARENA_NEW(arena, DesignSlot, count, error);

@@ -4,7 +4,7 @@
 #include "base/arena.h"
 #include "study/trial.h"
 
-enum { DESIGN_MAX_ROWS = 500000000 };
+enum { DESIGN_MAX_ROWS = 100000000, DESIGN_MAX_CELLS = 500000000 };
 
 typedef struct Design {
   const Trial *trial;
@@ -16,6 +16,9 @@ typedef struct Design {
   uint64_t *digests;
   struct DesignSlot *by_digest;
 } Design;
+
+// Fails if a table of this size is past the limits.
+bool design_check_size(double rows, size_t columns, Error *error);
 
 // All combinations of the factors, which are tables of one column. The last varies fastest.
 bool design_cross(const Table *factors, size_t count, Arena *arena, Table *settings, Error *error);

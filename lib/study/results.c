@@ -80,6 +80,7 @@ static bool make_table(Results *results, Wire layout, Error *error) {
   size_t field_count = 0;
   Entry entry;
   for (Wire rest = layout; batch_next_entry(&rest, &entry); field_count++) width += entry.length;
+  if (!design_check_size((double)design->rows, width, error)) return false;
   Column *columns = ARENA_NEW(results->arena, Column, width, error);
   results->fields = ARENA_NEW(results->arena, ResultField, field_count, error);
   if (!columns || !results->fields) return false;

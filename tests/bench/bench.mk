@@ -2,7 +2,7 @@
 # `make bench PARTS='study threads'` measures only those parts.
 
 BENCH := $(BUILD)/tests/bench
-BENCH_PACKAGES := r-base-core r-cran-ddalpha r-cran-ggplot2 python3-numpy python3-scipy
+BENCH_PACKAGES := r-base-core r-cran-ddalpha r-cran-ggplot2 python3-numpy python3-scipy time
 BENCH_LINTERS := mypy flake8 r-cran-lintr
 # Debian's own Python, which sees the packages above.
 PYTHON ?= /usr/bin/python3

@@ -4,6 +4,7 @@ import re
 import sys
 from typing import Callable
 
+import growth
 import parallel
 import sweep
 import targets
@@ -20,6 +21,7 @@ PARTS: dict[str, Callable[[], str]] = {
     "interfaces": targets.interfaces,
     "threads": parallel.threads,
     "cluster": parallel.cluster,
+    "growth": growth.growth,
     **sweep.PARTS,
 }
 

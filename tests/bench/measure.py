@@ -2,9 +2,9 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Sequence, Union
@@ -23,7 +23,6 @@ class Run:
     """A finished process."""
 
     output: str
-    seconds: float
     mebibytes: float
 
     def __getitem__(self, figure: str) -> float:
@@ -31,19 +30,23 @@ class Run:
         return float(json.loads(self.output.splitlines()[-1])[figure])
 
 
+def reap(child: "subprocess.Popen[bytes]") -> resource.struct_rusage:
+    """Waits for a process that must succeed, and gives what it used."""
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        raise subprocess.CalledProcessError(child.returncode, child.args)
+    return usage
+
+
 def run(command: Command) -> Run:
     """Runs a command in this folder, with any BLAS held to one thread."""
     environment = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
     with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
         child = subprocess.Popen(command, cwd=HERE, env=environment, stdout=output)
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
-            raise subprocess.CalledProcessError(child.returncode, command)
+        usage = reap(child)
         output.seek(0)
-        return Run(output.read(), seconds, usage.ru_maxrss / 1024)
+        return Run(output.read(), usage.ru_maxrss / 1024)
 
 
 def script(name: str, *arguments: str, threads: int = 1) -> Run:
