@@ -32,6 +32,7 @@ class Run:
 
 def reap(child: "subprocess.Popen[bytes]") -> resource.struct_rusage:
     """Waits for a process that must succeed, and gives what it used."""
+    usage: resource.struct_rusage
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != 0:
