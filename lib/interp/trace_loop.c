@@ -76,6 +76,11 @@ static bool flatten(Loop *loop, const Binding *variable, Value start, Value now)
 static const Node *pack(Loop *loop, const Node *condition, const Node *counter) {
   Interp *interp = loop->interp;
   Trace *trace = interp->trace;
+  // A row that has raised an error leaves the loop, or it might go on to the limit on rounds.
+  if (trace->guard)
+    condition =
+        graph_ternary(trace->graph, OP_SELECT, graph_unary(trace->graph, OP_IS_NAN, trace->guard),
+                      graph_number(trace->graph, 0), condition);
   const Node *head[] = {condition, trace->guard ? trace->guard : graph_number(trace->graph, 0),
                         counter};
   loop->parts.count = 0;
