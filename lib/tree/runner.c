@@ -17,6 +17,8 @@ enum { BATCHES_PER_THREAD = 8 };
 // is made up for by evaluations on one thread, each of which earns back this share of its own time.
 static const double SHARE_RISKED = 0.05;
 static const double MOST_SECONDS_SAVED_UP = 0.01;
+// One such wait takes a time slice, so a runner earns this first, unless one evaluation is as long.
+static const double SECONDS_AT_STAKE = 1e-3;
 
 struct Runner {
   const Program *program;
@@ -29,7 +31,6 @@ struct Runner {
   int threads;
   Batch *batches;       // one per thread
   double seconds_alone; // that an evaluation takes on one thread: a guess, until it is measured
-  bool is_measured;
   double seconds_saved; // by using threads
 };
 
@@ -45,6 +46,7 @@ static void choose_batches(Runner *runner) {
   size_t threads = size_min((size_t)runner->control->threads, blocks);
   if (threads <= 1 || runner->seconds_alone < SECONDS_WORTH_SHARING) return;
   runner->threads = (int)threads;
+  runner->seconds_saved = runner->seconds_alone < SECONDS_AT_STAKE ? -SECONDS_AT_STAKE : 0;
   size_t balanced = size_max(fewest, blocks / (threads * BATCHES_PER_THREAD));
   runner->batch_blocks =
       size_min(runner->batch_blocks, size_min(balanced, size_ceil_div(blocks, threads)));
@@ -179,9 +181,7 @@ static size_t run_batches(Runner *runner, const Delivery *delivery) {
   double start = omp_get_wtime();
   size_t faulty = (shares ? run_on_threads : run_serially)(runner, delivery);
   double seconds = omp_get_wtime() - start;
-  if (!shares && !runner->is_measured) runner->seconds_saved += seconds - runner->seconds_alone;
   if (!shares) runner->seconds_alone = seconds;
-  runner->is_measured |= !shares;
   runner->seconds_saved += shares ? runner->seconds_alone - seconds : SHARE_RISKED * seconds;
   runner->seconds_saved =
       fmin(runner->seconds_saved, MOST_SECONDS_SAVED_UP + runner->seconds_alone);
