@@ -112,6 +112,7 @@ static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *
       return true;
     if (!control_continue(aim->pilot.control, error)) return false;
   }
+  aim->sight.count = 0;
   aim->sight.doubt = 1;
   return true;
 }
@@ -122,6 +123,7 @@ bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores,
   double weight = smaller(LEAST_WEIGHT + aim->sight.doubt, 1);
   double scale = (double)cloud->rank + PENALTY_SCALE,
          penalty = (1 - weight) / (scale * scale * scale);
+  focus->doubt = aim->sight.count > 0 ? aim->sight.doubt : 0;
   focus->count = weight < 1 ? aim->sight.count : 0;
   if (weight < 1)
     score_lines(aim, cloud, scores, &focus->coordinates);

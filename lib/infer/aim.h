@@ -16,6 +16,7 @@ typedef struct Focus {
   size_t count;
   Point coordinates;
   double weight;
+  double doubt; // in the aim, where one was taken
 } Focus;
 
 typedef struct Aim Aim;

@@ -248,7 +248,7 @@ static bool challenge_afar(End *end, const Region *past, const Site *peak, Site 
 // on outward for as long as they come near.
 static bool wander_past(End *end, const Region *past, Site *site) {
   Search *search = end->search;
-  Patience patience = local_patience(search, past, site, local_is_rough(search, past, site));
+  Patience patience = local_patience(search, past, site);
   Site outer = *site;
   for (double share = end->coarseness > 1 ? MATERIAL / 2 : MATERIAL; share < 1; share *= 4) {
     Region farther;

@@ -135,7 +135,7 @@ static bool search_cell(Search *search, const Region *region, Site *site) {
   if (site->verdict.margin < -ROUGH_NEAR_MISS) return false;
   bool rough = local_is_rough(search, region, site);
   if (!rough && site->verdict.margin < -NEAR_MISS) return false;
-  Patience patience = local_patience(search, region, site, rough);
+  Patience patience = local_patience(search, region, site);
   patience.most /= 8;
   local_wander(search, region, site, patience);
   return true;

@@ -32,4 +32,4 @@ bool local_wander(Search *search, const Region *region, Site *site, Patience pat
 bool local_is_rough(Search *search, const Region *region, Site *site);
 
 // How long to wander before giving up on a peak.
-Patience local_patience(const Search *search, const Region *region, const Site *site, bool rough);
+Patience local_patience(Search *search, const Region *region, Site *site);

@@ -160,7 +160,7 @@ static void press_near_misses(Survey *survey, Search *search, const Region *regi
     Site site = survey->peaks.items[i];
     if (verdict_accepts(site.verdict) || !is_near_miss(site.verdict)) continue;
     Patience patience =
-        local_patience(search, region, &site, local_is_rough(search, region, &site));
+        local_patience(search, region, &site);
     if (local_climb(search, region, &site) || local_restart(search, region, &site) ||
         local_wander(search, region, &site, patience))
       add_peak(survey, search, &site);

@@ -45,7 +45,6 @@ static bool add_constraint(Null *null, const Problem *problem, const Constraint 
 
 // Raises the best count from this site for as long as it can. `press` adds the costly searches.
 static void raise_count(Search *search, const Region *region, Site site, bool press, Find *best) {
-  bool rough = press && local_is_rough(search, region, &site);
   while (!search->failed) {
     if (site.verdict.count > best->verdict.count) *best = (Find){site.theta, site.verdict};
     if (best->verdict.count == search->problem->simulator.rows) return;
@@ -54,7 +53,7 @@ static void raise_count(Search *search, const Region *region, Site site, bool pr
     if (local_climb(search, region, &site)) continue;
     if (!press) return;
     if (!local_restart(search, region, &site) &&
-        !local_wander(search, region, &site, local_patience(search, region, &site, rough)))
+        !local_wander(search, region, &site, local_patience(search, region, &site)))
       return;
   }
 }
