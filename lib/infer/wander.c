@@ -8,7 +8,7 @@
 #include "infer/stencil.h"
 
 // The range of a move's length in the metric, and of the temperature at a threshold of 1.
-static const double SHORTEST = 0.015, LONGEST = 1.5, HOTTEST = 0.1, COLDEST = 0.01;
+static const double SHORTEST = 0.003, LONGEST = 2, HOTTEST = 0.15, COLDEST = 0.01;
 static const double DAMPING = 1e-4;
 // The share of a step over which roughness is judged.
 static const double NUDGE = 0.01;
