@@ -7,19 +7,19 @@
 
 // A secant should move the cloud by 1 standard deviation. Where rows move by jumps, which shows in
 // their jitter, it is up to so many times longer, to see through them.
-static const double SMOOTH_JITTER = 0.05, ROUGH_JITTER = 0.2, MOST_LENGTHENING = 4;
+static const double SMOOTH_JITTER = 0.012, ROUGH_JITTER = 0.06, MOST_LENGTHENING = 4;
 // Near a bound the second secant is shorter, down to these shares of the first.
 static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
 // The movement must be within this factor of 1, or the aim would jump about with theta.
 static const double LEEWAY = 1.2;
 static const double TRADING = 0.03;
 
-enum { LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10 };
+enum { LEAST_WORK = 360, LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10 };
 
-// A measurement takes about as long as one run of the fit's own rows.
+// A measurement takes about as long as one run of the fit's own rows, unless those are few.
 static size_t choose_rows(const Problem *problem) {
   size_t size = problem->parameter_count, runs = 1 + 3 * size + size * (size - 1) / 2;
-  size_t rows = size_round_up(problem->simulator.rows / runs, LANES);
+  size_t rows = size_round_up(size_max(problem->simulator.rows, LEAST_WORK) / runs, LANES);
   return size_min(size_max(rows, LEAST_ROWS), MOST_ROWS);
 }
 
