@@ -14,11 +14,14 @@ static const double LEAST_WEIGHT = 0.015;
 // The penalty is (d^2 / (rank + this))^3: slight for ordinary members, but it shuts out the far
 // parts of the parameter space, of which the sight knows nothing.
 static const double PENALTY_SCALE = 9;
+// A stray's squared distance is more than the gap plus the ratio times any other member's.
+static const double STRAY_GAP = 12, STRAY_RATIO = 2.5;
 
 struct Aim {
   Targets targets;
   Pilot pilot;
   Sight sight;
+  OrderHints hints;
 };
 
 static bool is_fixed(const Parameter *parameter) { return parameter->lower == parameter->upper; }
@@ -40,7 +43,8 @@ bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control 
   if (!*aim) return false;
   (*aim)->targets = targets;
   Pilot *pilot = &(*aim)->pilot;
-  if (!pilot_open(pilot, problem, control, arena, error)) return false;
+  if (!pilot_open(pilot, problem, control, arena, error) || !pilot_find_jumps(pilot, error))
+    return false;
   // A member's move leaves the targets alone, so it is never bent along them.
   for (size_t j = 0; j < problem->parameter_count; j++) pilot->straight[j] = targets.count == 0;
   for (size_t t = 0; t < targets.count; t++)
@@ -51,13 +55,12 @@ bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control 
 
 void aim_close(Aim *aim) { pilot_close(&aim->pilot); }
 
-// Whether one member lies so far beyond all others that it is the most unusual under any aim. That
+// Whether one member lies so far beyond all others that no aim is worth taking. That
 // spares the pilot's runs over most of the parameter space, and treats all members alike.
-static bool has_stray(const Cloud *cloud) {
-  double farthest = 0;
-#pragma omp simd reduction(max : farthest)
-  for (size_t i = 0; i < cloud->members; i++) farthest = larger(farthest, cloud->distances[i]);
-  return order_count_at_least(cloud->distances, cloud->members, (farthest - 15) / 3) == 1;
+static bool has_stray(Aim *aim, const Cloud *cloud) {
+  double farthest = cloud->distances[order_find(cloud->distances, cloud->members, 1, &aim->hints)];
+  return order_count_at_least(cloud->distances, cloud->members,
+                              (farthest - STRAY_GAP) / STRAY_RATIO) == 1;
 }
 
 // Sets the scores to the sums of the squared aimed coordinates, and gives the last member's.
@@ -106,7 +109,7 @@ VECTORISED static void add_distances(const Cloud *cloud, double weight, double p
 // A failure of the pilot's runs is no fault of the fit's: it leaves the depth without an aim.
 static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *error) {
   Error failure;
-  if (cloud->rank >= 2 && !has_stray(cloud)) {
+  if (cloud->rank >= 2 && !has_stray(aim, cloud)) {
     if (pilot_measure(&aim->pilot, theta, &failure) &&
         sight_take(&aim->sight, &aim->pilot, aim->targets, theta, cloud, &failure))
       return true;

@@ -41,3 +41,31 @@ double end_value(const End *end);
 
 // Marks the declared bounds that hold the end back.
 void end_find_limits(End *end, Limits *limits);
+
+// ---- Shared by end.c, march.c and challenge.c ---------------------------------------------------
+
+// NULL for a derived quantity.
+const Parameter *end_parameter(const End *end);
+
+// The highest level that the declared bounds allow, as far as is known.
+double end_ceiling(const End *end);
+
+double end_level_at(const End *end, const Point *theta);
+
+// How much the level changes over one unit of the site's metric, roughly.
+double end_scale_at(const End *end, const Site *site);
+
+// How far past `level` a refutation must hold. Near 0 or a bound it shrinks, so that the end of a
+// parameter that spans orders of magnitude keeps its leading digits.
+double end_gap_at(const End *end, double level);
+
+// The region at this level or beyond. False if its box is empty.
+bool end_beyond(const End *end, double level, Region *region);
+
+// Takes in the points that were accepted since the last call, with the shape of a site near them.
+void end_absorb(End *end, const Site *near);
+
+bool end_is_final(const End *end);
+
+// Walks outward from an accepted site, until the level just past it is refuted from there.
+void end_march_from(End *end, Site site, double stride);

@@ -4,17 +4,20 @@
 
 #include "infer/lanes.h"
 #include "infer/matrix.h"
+#include "infer/spread.h"
 
 // A secant should move the cloud by 1 standard deviation. Where rows move by jumps, which shows in
 // their jitter, it is up to so many times longer, to see through them.
-static const double SMOOTH_JITTER = 0.012, ROUGH_JITTER = 0.06, MOST_LENGTHENING = 4;
+static const double SMOOTH_JITTER = 0.003, ROUGH_JITTER = 0.04, MOST_LENGTHENING = 4;
 // Near a bound the second secant is shorter, down to these shares of the first.
 static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
 // The movement must be within this factor of 1, or the aim would jump about with theta.
 static const double LEEWAY = 1.2;
+// The share of a step over which smooth rows move in a straight line.
+static const double NUDGE = 0.02;
 static const double TRADING = 0.03;
 
-enum { LEAST_WORK = 360, LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10 };
+enum { LEAST_WORK = 250, LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10, VOTERS = 7 };
 
 // A measurement takes about as long as one run of the fit's own rows, unless those are few.
 static size_t choose_rows(const Problem *problem) {
@@ -182,7 +185,7 @@ static bool measure_chord(Pilot *pilot, const Point *theta, size_t j, double off
   if (both_sides) lanes_add_multiple(slopes, -1 / (a - b), sides[1], cloud);
   lanes_add_multiple(sides[1], -b / a, sides[0], cloud);
   for (size_t r = 0; r < releases; r++) bends[r] = 2 * mean(pilot, sides[1], r) / (b * (b - a));
-  *jitter = 2 * jitter_of(pilot, sides[1], slopes) / fabs(b * (b - a));
+  if (pilot->jumps[j]) *jitter = 2 * jitter_of(pilot, sides[1], slopes) / fabs(b * (b - a));
   return true;
 }
 
@@ -220,6 +223,41 @@ static bool measure_pair(Pilot *pilot, Point theta, size_t j, size_t k, Error *e
                 pilot->shifts[k * releases + r]) *
                pilot->signs.at[j] * pilot->signs.at[k];
   return true;
+}
+
+// Adds 1 to the vote if the rows' changes over two short offsets are far from proportional, or are
+// nothing at all, and takes 1 from it if not.
+static bool vote_on_jumps(Pilot *pilot, const Point *theta, size_t j, int *vote, Error *error) {
+  double offset = 0, *const *sides = pilot->sides;
+  if (!find_offset(pilot, theta, j, &offset, error)) return false;
+  if (offset == 0) return true;
+  if (!measure_along(pilot, *theta, j, offset * NUDGE, sides[0], error) ||
+      !measure_along(pilot, *theta, j, 2 * offset * NUDGE, sides[1], error))
+    return false;
+  double first = 0, second = 0;
+  for (size_t i = 0; i < pilot->problem->release_count * pilot->rows; i++) {
+    double unit = unit_square(pilot, i / pilot->rows), bend = sides[1][i] - 2 * sides[0][i];
+    first += sides[1][i] * sides[1][i] / unit;
+    second += bend * bend / unit;
+  }
+  *vote += second >= 0.01 * first ? 1 : -1;
+  return true;
+}
+
+bool pilot_find_jumps(Pilot *pilot, Error *error) {
+  const Problem *problem = pilot->problem;
+  int votes[INFER_MAX_PARAMETERS] = {0};
+  Region whole;
+  region_whole(&whole, problem);
+  for (size_t index = 0; index < VOTERS; index++) {
+    Point theta = spread_point(problem, &whole, index);
+    Error failure;
+    bool ran = measure_base(pilot, &theta, &failure);
+    for (size_t j = 0; j < problem->parameter_count && ran; j++)
+      ran = problem->parameters[j].integer || vote_on_jumps(pilot, &theta, j, &votes[j], &failure);
+  }
+  for (size_t j = 0; j < problem->parameter_count; j++) pilot->jumps[j] = votes[j] >= 0;
+  return control_continue(pilot->control, error);
 }
 
 bool pilot_measure(Pilot *pilot, const Point *theta, Error *error) {

@@ -11,6 +11,7 @@ typedef struct Pilot {
   Simulator simulator;
   void *worker;
   size_t rows;
+  bool jumps[INFER_MAX_PARAMETERS];
   bool straight[INFER_MAX_PARAMETERS]; // parameters whose mixed derivatives nobody needs
 
   Point steps;      // the unit of each parameter below; 0 for one that has no effect
@@ -31,6 +32,9 @@ typedef struct Pilot {
 bool pilot_open(Pilot *pilot, const Problem *problem, const Control *control, Arena *arena,
                 Error *error);
 void pilot_close(Pilot *pilot);
+
+// Finds which parameters move the rows by jumps, from a few points that are spread over the bounds.
+bool pilot_find_jumps(Pilot *pilot, Error *error);
 
 bool pilot_measure(Pilot *pilot, const Point *theta, Error *error);
 

@@ -159,8 +159,7 @@ static void press_near_misses(Survey *survey, Search *search, const Region *regi
   for (size_t i = 0; i < survey->peaks.count && i < 8; i++) {
     Site site = survey->peaks.items[i];
     if (verdict_accepts(site.verdict) || !is_near_miss(site.verdict)) continue;
-    Patience patience =
-        local_patience(search, region, &site);
+    Patience patience = local_patience(search, region, &site);
     if (local_climb(search, region, &site) || local_restart(search, region, &site) ||
         local_wander(search, region, &site, patience))
       add_peak(survey, search, &site);

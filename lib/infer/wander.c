@@ -141,10 +141,12 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
 Patience local_patience(Search *search, const Region *region, Site *site) {
   size_t free = region_free_count(region, search->size);
   bool rough = local_is_rough(search, region, site);
-  if (site->verdict.margin < -10 - site->verdict.threshold) return (Patience){.least = (rough ? 16 : 4) * free};
+  if (site->verdict.margin < -10 - site->verdict.threshold)
+    return (Patience){.least = (rough ? 16 : 4) * free};
   // In many dimensions specks are too rare for more trials to meet them.
   if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
   if (rough) return (Patience){.least = 150, .most = 2000, .near = 0.1};
-  if (search->kept->ranking.focus.doubt > UNSTEADY) return (Patience){.least = 60, .most = 1000, .near = 0.05};
+  if (search->kept->ranking.focus.doubt > UNSTEADY)
+    return (Patience){.least = 60, .most = 1000, .near = 0.05};
   return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }
