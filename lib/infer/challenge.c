@@ -9,8 +9,8 @@
 
 // A miss by this share of the distance from the best-fitting point would matter.
 static const double MATERIAL = 0.01;
-// The scan past the end starts at this share, and stops once this many thresholds are lacking.
-static const double FIRST_LOOK = 0.15, STEEP = 20;
+// The shares between which the valley is scanned, unless so many thresholds are lacking before.
+static const double FIRST_LOOK = 0.15, LAST_LOOK = 100, STEEP = 20;
 
 enum { MOST_CHALLENGES = 200 };
 
@@ -21,43 +21,44 @@ static bool past_by(const End *end, double share, Region *region) {
                     region);
 }
 
-static bool is_far_off(Verdict verdict) { return verdict.margin < -FIRST_LOOK * verdict.threshold; }
+// Whether a look this far past the end lacks little margin, and under half of what it would in a
+// quadratic valley. Any ripple in so flat a valley can be accepted.
+static bool is_flat(Verdict verdict, double share) {
+  double quadratic = verdict.threshold * share * (2 + share);
+  return -verdict.margin < smaller(quadratic / 2, 2 + verdict.threshold);
+}
 
-// Settles, but spares the climb where the best fit of the mean is nowhere near being accepted.
-static bool look_at(Search *search, const Region *region, Site *site) {
-  if (search->ranker.kind == DEPTH_CUSTOM || !is_far_off(site->verdict))
-    return local_settle(search, region, site);
+// Settles past the end. With `in_passing`, spares the climb if the best fit of the mean is far off.
+static bool look_past(End *end, double share, bool in_passing, Site *site) {
+  Search *search = end->search;
+  Region region;
   site->verdict.margin = -INFINITY;
-  if (!region_enter(search, region, site, &site->theta)) return false;
-  local_fit(search, region, site, 10 * LOCAL_CLOSE);
-  return site->verdict.margin > -1 - site->verdict.threshold / 2 &&
-         local_climb(search, region, site);
+  if (!past_by(end, share, &region)) return false;
+  if (!in_passing || search->ranker.kind == DEPTH_CUSTOM)
+    return local_settle(search, &region, site);
+  if (!region_enter(search, &region, site, &site->theta)) return false;
+  local_fit(search, &region, site, 10 * LOCAL_CLOSE);
+  // Under another depth, the best fit of the mean may lie some way from the floor.
+  bool near = search->ranker.kind == DEPTH_MAHALANOBIS ? is_flat(site->verdict, INFINITY)
+                                                       : verdict_is_near(site->verdict);
+  return near && local_climb(search, &region, site);
 }
 
-// Follows the floor of the valley past the end, where the set may resume. The first look that finds
-// the valley steep ends the scan, and gives its verdict.
-static bool scan(End *end, Site *site, double share, double growth, double last_share) {
-  for (; share < last_share; share *= growth) {
-    Region region;
-    if (!past_by(end, share, &region)) return false;
-    if (look_at(end->search, &region, site)) return true;
-    if (end_level_at(end, &site->theta) >= end_ceiling(end) ||
-        site->verdict.margin < -STEEP * (1 + site->verdict.threshold))
-      return false;
-  }
-  return false;
-}
-
-// A quadratic valley has lost about twice the share of its threshold by the first look. In one
-// that is much flatter, any ripple can be accepted, so the looks are closer together.
+// Follows the floor of the valley past the end, where the set may resume: in short strides where it
+// is flat, in long ones where it rises, and at last to the declared bound.
 static bool scan_valley(End *end, Site *site) {
   *site = end->witness;
-  if (scan(end, site, FIRST_LOOK, 2, 2 * FIRST_LOOK)) return true;
-  bool flat = !is_far_off(site->verdict);
+  if (look_past(end, FIRST_LOOK, false, site)) return true;
+  bool flat = is_flat(site->verdict, FIRST_LOOK);
   if (flat) *site = end->witness;
-  if (flat ? scan(end, site, MATERIAL, 1.3, 100) : scan(end, site, 3 * FIRST_LOOK, 3, 100))
-    return true;
-  return end_level_at(end, &site->theta) < end_ceiling(end) && scan(end, site, 1e4, 2, 2e4);
+  for (double share = flat ? MATERIAL : 3 * FIRST_LOOK; share < LAST_LOOK;) {
+    if (look_past(end, share, !flat, site)) return true;
+    if (end_level_at(end, &site->theta) >= end_ceiling(end)) return false;
+    if (site->verdict.margin < -STEEP * (1 + site->verdict.threshold)) break;
+    flat = is_flat(site->verdict, larger(share, FIRST_LOOK));
+    share *= !flat ? 3 : share < 1 ? 1.3 : 1.15;
+  }
+  return look_past(end, LAST_LOOK * LAST_LOOK, true, site);
 }
 
 // Settles from elsewhere. The peak is the best point that is known past the end.

@@ -8,6 +8,8 @@
 
 // Past this size, toward an infinite bound, a model may overflow without being at fault.
 static const double REMOTE = 10;
+// With this much doubt, the default depth's aim may swing within a step.
+static const double UNSTEADY = 0.3;
 static const double METRIC_FLOOR = 1e-3;
 
 static Trial *create_trial(const Problem *problem, Arena *arena, Error *error) {
@@ -76,6 +78,7 @@ bool search_set_level(Search *search, double alpha, Error *error) {
 void search_forget(Search *search, uint64_t sequence) {
   search->accepted.count = 0;
   search->kept_needed = 0;
+  search->doubt = 0;
   search->random_state = sequence;
 }
 
@@ -161,6 +164,11 @@ bool search_visit(Search *search, Site *site) {
     search_adopt(search, site);
   }
   return !search->failed && isfinite(site->verdict.margin);
+}
+
+bool search_is_unsteady(const Search *search) {
+  return search->ranker.kind == DEPTH_CUSTOM ||
+         larger(search->doubt, search->kept->ranking.focus.doubt) > UNSTEADY;
 }
 
 void site_start(Site *site, const Problem *problem, const Point *theta) {

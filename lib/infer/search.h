@@ -49,6 +49,7 @@ typedef struct Search {
   const Site *known; // a peak at which local searches may stop, having nothing to add; or NULL
   struct Stencil *stencil;
   LIST(Find) accepted;
+  double doubt; // the default depth's highest, where a fit of the mean has ended
   size_t evaluations;
   uint64_t random_state;
 
@@ -90,6 +91,9 @@ void search_adopt(Search *search, Site *site);
 // Makes the kept trial that of the site, running it if need be. False if it cannot be run.
 bool search_visit(Search *search, Site *site);
 
+// Whether the depth may change with theta in ways that the cloud does not show.
+bool search_is_unsteady(const Search *search);
+
 // A site at theta, which is not yet tried, with a first guess at the shape.
 void site_start(Site *site, const Problem *problem, const Point *theta);
 
@@ -104,3 +108,8 @@ double search_read(Search *search, const Reader *reader, const Point *theta);
 double search_random(Search *search);
 
 static inline bool verdict_accepts(Verdict verdict) { return verdict.margin >= 0; }
+
+// Whether theta is accepted, or close enough that a better point nearby may be.
+static inline bool verdict_is_near(Verdict verdict) {
+  return verdict.margin > -10 - verdict.threshold;
+}

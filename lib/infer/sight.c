@@ -19,10 +19,15 @@ static const double SECANT = 1e-3;
 // How much doubt each flaw of a line brings. These trade width in regular models against width in
 // strongly curved ones, and no value of them can affect coverage.
 static const struct {
-  double noise, own_noise, bend, widening, spread;
+  double noise, own_noise, bend, widening, spread, drift;
   double roughness; // noise that jumps with theta scatters specks of acceptance, so it counts more
-} DOUBT = {
-    .noise = 1.5, .own_noise = 4, .bend = 0.3, .widening = 2, .spread = 0.25, .roughness = 16};
+} DOUBT = {.noise = 1.5,
+           .own_noise = 4,
+           .bend = 0.3,
+           .widening = 2,
+           .spread = 0.25,
+           .drift = 0.04,
+           .roughness = 16};
 
 enum { SQUARE = INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS };
 
@@ -234,6 +239,23 @@ static double spread_information(const Frame *frame, const double *move) {
   return information;
 }
 
+// How far, in standard deviations, the mean may stray from its tangents over a move. A target that
+// is weakly identified takes so long a move that the tangents say little about it.
+static double drift_over(const Frame *frame, const double *move) {
+  double drift = 0, *bend = frame->sight->weights;
+  for (size_t j = 0; j < frame->size; j++) {
+    cloud_coordinates(frame->cloud, &frame->pilot->bends[pilot_pair(j, j) * frame->cloud->releases],
+                      bend);
+    // A bend along the tangent only changes the pace, and not the path.
+    const double *along = tangent(frame, j);
+    double length = vector_dot(along, along, frame->rank);
+    if (length > 0)
+      vector_add(bend, -vector_dot(bend, along, frame->rank) / length, along, frame->rank);
+    drift += move[j] * move[j] * sqrt(vector_dot(bend, bend, frame->rank)) / 2;
+  }
+  return drift;
+}
+
 // The share of a correction to keep, given its square and that of its error. One that is large is
 // no longer a small term of a series, and is shrunk too.
 static double share_to_keep(double square, double noise) {
@@ -261,11 +283,13 @@ static bool correct_line(const Frame *frame, size_t c, const Point *theta, Error
   noise *= 1 + DOUBT.roughness * pilot->roughness;
   double widening = matrix_form(frame->covariance, line->widening.at, size);
   double spread = spread_information(frame, frame->moves[c].at);
+  double drift = drift_over(frame, frame->moves[c].at);
   for (size_t j = 0; j < size; j++) line->widening.at[j] *= share_to_keep(widening, noise);
   for (size_t pair = 0; pair < pilot_pair(size, 0); pair++)
     line->bend[pair] *= share_to_keep(bend * bend, 2 * noise);
   double doubt = DOUBT.noise * sqrt(noise) + DOUBT.own_noise * own + DOUBT.bend * bend +
-                 DOUBT.widening * widening + DOUBT.spread * spread * spread;
+                 DOUBT.widening * widening + DOUBT.spread * spread * spread +
+                 DOUBT.drift * drift * drift;
   sight->doubt = doubt < 1 ? larger(sight->doubt, doubt) : 1;
   return true;
 }

@@ -113,8 +113,6 @@ static bool add_peak(Survey *survey, Search *search, const Site *site) {
   return fresh;
 }
 
-static bool is_near_miss(Verdict verdict) { return verdict.margin > -10 - verdict.threshold; }
-
 // Searches from theta, and says whether that led to a new peak of any promise.
 static bool explore(Survey *survey, Search *search, const Region *region, const Point *theta) {
   Site start, site;
@@ -124,6 +122,8 @@ static bool explore(Survey *survey, Search *search, const Region *region, const 
   search->known = survey_has_accepted(survey) ? &survey->peaks.items[0] : NULL;
   local_fit(search, region, &site, LOCAL_CLOSE);
   search->known = NULL;
+  if (verdict_is_near(site.verdict))
+    search->doubt = larger(search->doubt, search->kept->ranking.focus.doubt);
   // The depth may favour places where the mean fits less well.
   if (site.verdict.margin < smaller(start.verdict.margin, 0)) {
     add_peak(survey, search, &site);
@@ -133,7 +133,7 @@ static bool explore(Survey *survey, Search *search, const Region *region, const 
   }
   local_climb(search, region, &site);
   return isfinite(site.verdict.margin) && add_peak(survey, search, &site) &&
-         is_near_miss(site.verdict);
+         verdict_is_near(site.verdict);
 }
 
 // Starts local searches until `patience` in a row find nothing new. Counts those that did.
@@ -158,7 +158,7 @@ bool survey_has_accepted(const Survey *survey) {
 static void press_near_misses(Survey *survey, Search *search, const Region *region) {
   for (size_t i = 0; i < survey->peaks.count && i < 8; i++) {
     Site site = survey->peaks.items[i];
-    if (verdict_accepts(site.verdict) || !is_near_miss(site.verdict)) continue;
+    if (verdict_accepts(site.verdict) || !verdict_is_near(site.verdict)) continue;
     Patience patience = local_patience(search, region, &site);
     if (local_climb(search, region, &site) || local_restart(search, region, &site) ||
         local_wander(search, region, &site, patience))

@@ -13,8 +13,6 @@ static const double DAMPING = 1e-4;
 // The share of a step over which roughness is judged.
 static const double NUDGE = 0.01;
 
-// With this much doubt, the default depth's aim may swing within a step.
-static const double UNSTEADY = 0.3;
 // Within so many steps of a declared bound, this share of the moves rescales the distance to it.
 static const double NEAR_BOUND = 8, TOWARD_BOUND = 0.15;
 
@@ -141,12 +139,10 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
 Patience local_patience(Search *search, const Region *region, Site *site) {
   size_t free = region_free_count(region, search->size);
   bool rough = local_is_rough(search, region, site);
-  if (site->verdict.margin < -10 - site->verdict.threshold)
-    return (Patience){.least = (rough ? 16 : 4) * free};
+  if (!verdict_is_near(site->verdict)) return (Patience){.least = (rough ? 16 : 4) * free};
   // In many dimensions specks are too rare for more trials to meet them.
   if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
   if (rough) return (Patience){.least = 150, .most = 2000, .near = 0.1};
-  if (search->kept->ranking.focus.doubt > UNSTEADY)
-    return (Patience){.least = 60, .most = 1000, .near = 0.05};
+  if (search_is_unsteady(search)) return (Patience){.least = 60, .most = 1000, .near = 0.05};
   return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }
