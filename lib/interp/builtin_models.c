@@ -100,12 +100,13 @@ static bool check_seeds(const Model *model, Value seeds, Error *error) {
     return error_help(error, "printing the model shows what each column holds");
   }
   for (size_t row = 0; row < shape.rows; row++)
-    for (const Claim *claim = model->claims.items;
-         claim < model->claims.items + model->claims.count; claim++)
+    for (size_t k = 0; k < model->claims.count; k++) {
+      const Claim *claim = &model->claims.items[k];
       for (size_t column = claim->first_column; column < claim->first_column + claim->count;
            column++)
         if (!check_seed(claim, seeds.array->data[row * shape.columns + column], row, column, error))
           return false;
+    }
   return true;
 }
 

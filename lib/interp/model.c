@@ -90,14 +90,15 @@ static bool check_parameters_matter(Interp *interp, const Model *model) {
   for (size_t id = 0; id < graph->nodes.count; id++)
     for (size_t k = 0; needed[id] && k < graph->nodes.items[id]->argument_count; k++)
       mark_inputs(graph->nodes.items[id]->arguments[k], graph->nodes.items[id], used);
-  for (const Member *member = model->parameters.items;
-       member < model->parameters.items + model->parameters.count; member++)
+  for (size_t k = 0; k < model->parameters.count; k++) {
+    const Member *member = &model->parameters.items[k];
     for (size_t i = member->offset; i < member->offset + shape_length(member->shape); i++) {
       if (used[i]) continue;
       error_at(&interp->error, member->span, "no release depends on the parameter `%s`",
                model->theta.items[i].name);
       return error_help(&interp->error, "use it, or remove it");
     }
+  }
   return true;
 }
 

@@ -10,7 +10,7 @@ FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-
 FUZZ_TARGETS := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 REPLAYERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/replay_%)
 
-.PHONY: fuzz seed-scripts setup-fuzz test-replay $(FUZZ_TARGETS:%=fuzz-%)
+.PHONY: fuzz check-confinement seed-scripts setup-fuzz test-replay $(FUZZ_TARGETS:%=fuzz-%)
 
 test: test-replay
 
@@ -31,7 +31,12 @@ FUZZ_LINK_checkpoint := -lcmocka
 $(BUILD)/tests/fuzz/replay_script $(BUILD)/fuzzer_script: $(BUILD)/tests/allocation/ration.o
 $(BUILD)/fuzzer_script: $(BUILD)/tests/fuzz/mutate_script.o
 FUZZ_LINK_script = $(RATION_LINK) \
-  -Wl,--wrap=open,--wrap=fopen,--wrap=realpath,--wrap=file_read,--wrap=file_replace
+  -Wl,--wrap=open,--wrap=realpath,--wrap=file_read,--wrap=file_replace
+
+# libFuzzer saves its findings with `fopen`, which therefore has no stand-in to confine a script.
+$(BUILD)/tests/fuzz/replay_script $(BUILD)/fuzzer_script: | check-confinement
+check-confinement: $(BUILD)/internal.a
+	@! nm -u $< | grep -wE 'fopen|freopen|creat|openat'
 
 setup-fuzz:
 	$(MAKE) setup OTHER_PACKAGES='$(OTHER_PACKAGES) $(FUZZ_PACKAGES)'

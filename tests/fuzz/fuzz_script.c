@@ -39,10 +39,6 @@ WRAP(int, open, const char *path, int flags, unsigned mode) {
   return denied() ? -1 : REAL(open)(path, flags, mode);
 }
 
-WRAP(FILE *, fopen, const char *path, const char *mode) {
-  return denied() ? NULL : REAL(fopen)(path, mode);
-}
-
 WRAP(char *, realpath, const char *path, char *resolved) {
   return denied() ? NULL : REAL(realpath)(path, resolved);
 }
