@@ -116,6 +116,7 @@ static const Node *partial(const Pass *pass, const Node *node, size_t k) {
   case OP_LOG: return reciprocal(pass, x);
   case OP_LOG1P: return reciprocal(pass, binary(pass, OP_ADD, one, x));
   case OP_EXPIT: return times(pass, node, binary(pass, OP_SUBTRACT, one, node));
+  case OP_SOFTPLUS: return unary(pass, OP_EXP, binary(pass, OP_SUBTRACT, x, node)); // expit(x)
   case OP_SIN: return unary(pass, OP_COS, x);
   case OP_COS: return unary(pass, OP_NEGATE, unary(pass, OP_SIN, x));
   case OP_SINH: return unary(pass, OP_COSH, x);

@@ -73,6 +73,8 @@ enum {
   X(LOG10, 1, 0, log10(a), "log10(x)", "The logarithm to base 10.\nExample: log10(1000)") \
   X(EXPIT, 1, 0, 1 / (1 + exp(-a)), "expit(x)", \
     "The logistic function, 1 / (1 + exp(-x)).\nExample: expit(0)") \
+  X(SOFTPLUS, 1, 0, (a > 0 ? a : 0) + log1p(exp(-fabs(a))), "softplus(x)", \
+    "log(1 + exp(x)), without overflow.\nExample: softplus([0, 1000])") \
   X(SIN, 1, 0, sin(a), "sin(x)", "The sine of an angle in radians.\nExample: sin(pi / 2)") \
   X(COS, 1, 0, cos(a), "cos(x)", "The cosine of an angle in radians.\nExample: cos(pi)") \
   X(TAN, 1, 0, tan(a), "tan(x)", "The tangent of an angle in radians.\nExample: tan(pi / 4)") \

@@ -58,18 +58,12 @@ static Rewrite rewrite_power(Graph *graph, const Node *x, const Node *exponent) 
   return NO_REWRITE;
 }
 
-// log(1 + exp(x)) is x long before exp(x) or its square overflows. The select drops the overflow
-// from the derivatives too, so that `minimize` can follow a logistic loss anywhere.
+// The usual ways to write a logistic loss are log(1 + exp(x)), log(expit(x)) and log(1 - expit(x)).
+// As a softplus, neither it nor its derivatives overflow, so `minimize` can follow it anywhere.
 static const Node *softplus(Graph *graph, const Node *x) {
-  const double far_out = 300;
-  const Node *power = graph_unary(graph, OP_EXP, x);
-  const Node *near =
-      power ? graph_intern(graph, OP_LOG1P, &power, 1, x->length, (Detail){0}) : NULL;
-  return graph_ternary(graph, OP_SELECT,
-                       graph_binary(graph, OP_GREATER, x, graph_number(graph, far_out)), x, near);
+  return graph_unary(graph, OP_SOFTPLUS, x);
 }
 
-// The usual ways to write a logistic loss: log(1 + exp(x)), log(expit(x)) and log(1 - expit(x)).
 static Rewrite rewrite_log(Graph *graph, const Node *x) {
   if (x->op == OP_EXPIT)
     return rewrite_to(graph_unary(graph, OP_NEGATE,

@@ -64,7 +64,7 @@ static const Node *positive(Maker *maker, const Node *x) {
 
 static const Node *arithmetic(Maker *maker) {
   static const Op binary[] = {OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_PMIN, OP_PMAX};
-  static const Op unary[] = {OP_NEGATE, OP_SQUARE, OP_EXP,  OP_EXPM1, OP_EXPIT,
+  static const Op unary[] = {OP_NEGATE, OP_SQUARE, OP_EXP,  OP_EXPM1, OP_EXPIT, OP_SOFTPLUS,
                              OP_SIN,    OP_COS,    OP_ATAN, OP_TANH,  OP_COSH};
   static const Op on_positives[] = {OP_SQRT, OP_LOG, OP_LOG1P, OP_LGAMMA};
   const Node *x = pick(maker);

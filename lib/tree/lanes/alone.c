@@ -56,6 +56,21 @@ INLINE Vector log_one_plus(Vector x) {
   return SLEEF(log, u35)(sum) + lost;
 }
 
+// As above, but the sum is at most 2, so its rounding is small enough to add back as it is. Each
+// function has a loop of its own, in which one call need not wait for the last.
+static void run_softplus(Strand x, Strand target, size_t length) {
+  Vector small[PIECE_LENGTH];
+  for (size_t first = 0; first < length; first += PIECE_LENGTH) {
+    size_t count = size_min(PIECE_LENGTH, length - first);
+    for (size_t k = 0; k < count; k++)
+      small[k] = SLEEF(exp, u10)(-absolute(strand_get(x, first + k)));
+    for (size_t k = 0; k < count; k++) {
+      Vector tail = SLEEF(log, u35)(1 + small[k]) + (small[k] - ((1 + small[k]) - 1));
+      strand_set(target, first + k, vector_greatest(ZERO, strand_get(x, first + k)) + tail);
+    }
+  }
+}
+
 // The formula reads the arguments as a, b and c.
 #define MAP(formula)                                                                               \
   for (size_t k = 0; k < length; k++) {                                                            \
@@ -115,6 +130,7 @@ static bool run_formula(const Pass *pass, const Tile *tile) {
   case OP_EXPM1: MAP(SLEEF(expm1, u10)(a));
   case OP_EXPIT: MAP(1 / (1 + SLEEF(exp, u10)(-a)));
   case OP_LOG: MAP(SLEEF(log, u35)(a));
+  case OP_SOFTPLUS: run_softplus(first, target, length); return true;
   case OP_LOG1P: MAP(log_one_plus(a));
   case OP_SIN: MAP(SLEEF(sin, u35)(a));
   case OP_COS: MAP(SLEEF(cos, u35)(a));

@@ -159,8 +159,8 @@ INLINE void run_links(Links links, const Pass *chain, const Tile *tile) {
   TAILS(X, head, NONE)                                                                             \
   TAILS(X, head, CLAMP)                                                                            \
   TAILS_OF_TEST(X, head, LESS)                                                                     \
-  TAILS_OF_TEST(X, head, LESS_EQUAL) TAILS_OF_TEST(X, head, GREATER)                               \
-      TAILS_OF_TEST(X, head, GREATER_EQUAL)
+  TAILS_OF_TEST(X, head, LESS_EQUAL)                                                               \
+  TAILS_OF_TEST(X, head, GREATER) TAILS_OF_TEST(X, head, GREATER_EQUAL)
 #define CHAINS(X)                                                                                  \
   MIDDLES(X, AFFINE) MIDDLES(X, SCALED) MIDDLES(X, PRODUCT) MIDDLES(X, GENERAL) MIDDLES(X, NESTED)
 
