@@ -70,6 +70,9 @@ static Value run_trials(const Invocation *call, Arena *arena) {
   // The stream moves on only after a success, so an interrupted call can be made again.
   Stream stream = interp->stream;
   experiment.origin.key = stream_split(&stream);
+  const FunctionSyntax *syntax = trial.function.function->syntax;
+  bool quick = interp->quick_trial == syntax;
+  experiment.quick = &quick;
   Table table;
   Error error;
   if (!experiment_run(&experiment, arena, &table, &error)) {
@@ -77,6 +80,7 @@ static Value run_trials(const Invocation *call, Arena *arena) {
     return FAILED;
   }
   interp->stream = stream;
+  interp->quick_trial = quick ? syntax : NULL;
   return table_to_value(call->heap, &table);
 }
 

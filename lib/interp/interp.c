@@ -10,6 +10,7 @@ void interp_start_worker(Interp *worker, const Interp *parent) {
   worker->output = parent->output;
   worker->stream = parent->stream;
   worker->is_worker = true;
+  worker->quick_trial = NULL;
   worker->frame = parent->frame;
   worker->frame.first_local = 0;
   worker->locals = (Scope){0};

@@ -70,6 +70,7 @@ typedef struct Interp {
   Output output;
   Stream stream;
   bool is_worker;
+  const FunctionSyntax *quick_trial; // of the last experiment, if that was quick; only compared
   Frame frame;
   Scope locals;
   struct Trace *trace;  // set while values are symbolic

@@ -58,6 +58,7 @@ static bool take_in(Coordinator *coordinator, const Report *report, Error *error
   text_append_bytes(&results->journal, report->batches.bytes, report->batches.length);
   if (!results_update(results, error)) return false;
   coordinator->finished_rows += report->done;
+  coordinator->busy_seconds += report->seconds;
   control_report(coordinator->control, TASK, coordinator->finished_rows, results->design->rows);
   if (report->error && report->error->kind == ERROR_INTERRUPTED) {
     *error = *report->error;

@@ -16,6 +16,7 @@ typedef struct Coordinator {
   pthread_cond_t changed;
   LIST(Range) waiting; // rows that no worker has, the earliest range last
   size_t waiting_rows, finished_rows, workers;
+  double busy_seconds; // of this rank's workers
   // The earliest row known to fail, or the number of rows. Rows before it still run, since one of
   // them may fail too, and the error must not depend on which worker was faster.
   size_t failed_row;

@@ -3,10 +3,24 @@
 #include "study/digest.h"
 #include "study/remote.h"
 
+// On a busy machine, waiting for another thread to be scheduled can take many times as long.
+static const double QUICK_SECONDS = 5e-4;
+
 typedef struct Lead {
   Cluster *cluster;
   Coordinator coordinator;
 } Lead;
+
+// The desk of a worker that starts alone, and so never has to wait.
+static Range trade_while_quick(void *context, int thread, const Report *report) {
+  (void)thread;
+  Lead *lead = context;
+  Range range = {0};
+  coordinator_receive(&lead->coordinator, report);
+  if (lead->coordinator.busy_seconds < QUICK_SECONDS)
+    coordinator_assign(&lead->coordinator, report->wanted, &range);
+  return range;
+}
 
 static void *serve(void *context) {
   Lead *lead = context;
@@ -29,7 +43,12 @@ static void run_workers(const Experiment *experiment, const Design *design, Stre
   }
   Control control = *experiment->control;
   if (!control.abandoned) control.abandoned = &lead->coordinator.over;
-  workers_run(design, key, &control, coordinator_desk(&lead->coordinator));
+  if (experiment->quick && *experiment->quick && !serves) {
+    Control alone = control_for_worker(&control);
+    workers_run(design, key, &alone, (Desk){lead, trade_while_quick});
+  }
+  if (!lead->coordinator.over)
+    workers_run(design, key, &control, coordinator_desk(&lead->coordinator));
   if (serves) pthread_join(server, NULL);
 }
 
@@ -38,6 +57,7 @@ static bool coordinate(const Experiment *experiment, StreamKey key, Results *res
   Lead lead = {.cluster = experiment->cluster};
   if (coordinator_start(&lead.coordinator, results, checkpoint, experiment->control, error))
     run_workers(experiment, results->design, key, &lead);
+  if (experiment->quick) *experiment->quick = lead.coordinator.busy_seconds < QUICK_SECONDS;
   return coordinator_finish(&lead.coordinator, error);
 }
 

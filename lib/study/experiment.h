@@ -15,6 +15,9 @@ typedef struct Experiment {
   const char *checkpoint; // a path, or NULL
   Cluster *cluster;       // may be NULL; if not, every rank makes this call and gets the table
   const Control *control;
+  // May be NULL. Says whether the last experiment like this one was too quick to gain from threads,
+  // and is then set for this one. If it was, this one takes other threads only once it proves slow.
+  bool *quick;
 } Experiment;
 
 // The table has a row per replicate, setting by setting: the settings, then the record's fields.

@@ -17,7 +17,7 @@ static void put_report(Text *out, int thread, const Report *report) {
 }
 
 static Report take_report(Cluster *cluster, Wire wire, int *thread, Error *trial_error) {
-  Report report;
+  Report report = {0};
   *thread = (int)wire_word(&wire);
   report.range.first = wire_word(&wire);
   report.range.count = wire_word(&wire);

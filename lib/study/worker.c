@@ -93,7 +93,8 @@ static Report run_range(Worker *worker, Range range) {
   }
   report.error = ok ? NULL : &worker->error;
   report.batches = wire_of(&worker->batches);
-  report.wanted = rows_wanted(report.done, timing_now(CLOCK_MONOTONIC) - start);
+  report.seconds = timing_now(CLOCK_MONOTONIC) - start;
+  report.wanted = rows_wanted(report.done, report.seconds);
   return report;
 }
 

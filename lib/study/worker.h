@@ -17,6 +17,7 @@ typedef struct Report {
   Range range;        // what the worker was given; empty in its first report
   size_t done;        // how many of those it finished, from the first on
   Wire batches;       // their outcomes
+  double seconds;     // that they took
   size_t wanted;      // how many it would like next
   const Error *error; // why the row after the finished ones failed; else NULL
   Wire printed;       // by that row, before it failed

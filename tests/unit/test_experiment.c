@@ -24,6 +24,19 @@ static void any_number_of_threads_gives_the_plain_loops_table(void **state) {
   }
 }
 
+static void a_wrong_guess_of_quickness_changes_no_row(void **state) {
+  (void)state;
+  Toy toy;
+  toy_start(&toy, 30000, 3);
+  bool quick = true;
+  toy.experiment.quick = &quick;
+  assert_true(toy_run(&toy));
+  toy_check_success(&toy);
+  assert_int_equal(toy.runs, TOY_SETTINGS * 30000);
+  assert_false(quick);
+  toy_finish(&toy);
+}
+
 static void the_first_failing_replicate_is_the_one_reported(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < 30; seed++) {
@@ -168,6 +181,7 @@ static void summaries_are_means_and_standard_errors_by_first_appearance(void **s
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(any_number_of_threads_gives_the_plain_loops_table),
+      cmocka_unit_test(a_wrong_guess_of_quickness_changes_no_row),
       cmocka_unit_test(the_first_failing_replicate_is_the_one_reported),
       cmocka_unit_test(an_error_does_not_wait_for_later_replicates),
       cmocka_unit_test(an_interrupt_stops_all_threads),
