@@ -26,26 +26,34 @@ static bool widen_cells(Chart *chart, RegionSide *side, const double *witnesses,
   double first = ceil(side->lower);
   double integers = fmin(fmax(floor(side->upper) - first + 1, 1), (double)side->cells);
   for (size_t i = 0; i < count; i++) indices[i] = witnesses[i] - first + 1;
-  *side = (RegionSide){side->name,       first - 0.5, first + integers - 0.5,
-                       (size_t)integers, true,        indices};
+  side->lower = first - 0.5;
+  side->upper = first + integers - 0.5;
+  side->cells = (size_t)integers;
+  side->indices = indices;
   return true;
 }
 
 bool plot_grid(const Invocation *call, Chart *chart) {
   Value grid = argument(call, PLOT_WHAT);
   Value cells = field(grid, "cells");
+  Value intervals = field(grid, "intervals");
   size_t count = record_count(cells);
   RegionSide *sides = ARENA_NEW(chart->arena, RegionSide, count, call->error);
   if (!sides) return false;
   for (size_t j = 0; j < count; j++) {
     const char *name = record_name(cells, j);
     const double *bounds = field(field(grid, "bounds"), name).array->data;
-    sides[j] = (RegionSide){.name = name,
-                            .lower = bounds[0],
-                            .upper = bounds[1],
-                            .cells = (size_t)field(grid, "resolution").number,
-                            .whole = field(field(grid, "integer"), name).number != 0,
-                            .indices = record_value(cells, j).array->data};
+    sides[j] = (RegionSide){
+        .name = name,
+        .lower = bounds[0],
+        .upper = bounds[1],
+        .cells = (size_t)field(grid, "resolution").number,
+        .whole = field(field(grid, "integer"), name).number != 0,
+        .indices = record_value(cells, j).array->data,
+        .cut_below =
+            field(intervals, "lower")
+                .array->data[j]<bounds[0], .cut_above = field(intervals, "upper").array->data[j]>
+                    bounds[1]};
     const Array *witnesses = field(field(grid, "witness"), name).array;
     if (!widen_cells(chart, &sides[j], witnesses->data, witnesses->shape.rows)) return false;
   }

@@ -23,7 +23,8 @@ typedef struct RegionSide {
   double lower, upper;
   size_t cells;
   bool whole;
-  const double *indices; // per accepted cell, from 1
+  const double *indices;     // per accepted cell, from 1
+  bool cut_below, cut_above; // the region goes on beyond that bound
 } RegionSide;
 
 // A strip for one parameter, and else the projection on each pair.

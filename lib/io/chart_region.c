@@ -6,6 +6,7 @@
 #include "io/chart_parts.h"
 
 enum { MOST_SIDES = 12 };
+static const double FRAME_MARGIN = 0.04; // of the distance between the bounds
 
 typedef struct Square {
   double column, row; // from 1
@@ -108,9 +109,12 @@ static bool fill_panel(Chart *chart, Panel *panel, Shadow shadow, size_t cell_co
   return true;
 }
 
-// The frame is the grid's own edge, so a region that the bounds cut off is seen to touch it.
+// A region runs into the frame exactly where the grid's bounds cut it off.
 static Axis axis_of(const RegionSide *side) {
-  return (Axis){side->name, .whole = side->whole, .lower = side->lower, .upper = side->upper};
+  double margin = FRAME_MARGIN * (side->upper - side->lower);
+  return (Axis){side->name, .whole = side->whole,
+                .lower = side->lower - (side->cut_below ? 0 : margin),
+                .upper = side->upper + (side->cut_above ? 0 : margin)};
 }
 
 static bool chart_strip(Chart *chart, const RegionSide *side, size_t cell_count, double alpha) {

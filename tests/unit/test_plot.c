@@ -72,8 +72,9 @@ static double total_size(const Layer *layer, bool as_area) {
 // An L of three cells, one of them accepted at two values of c.
 static void draw_corner(Fixture *fixture, size_t side_count) {
   static const double A[] = {1, 2, 1, 1}, B[] = {1, 1, 2, 1}, C[] = {1, 1, 1, 2};
-  static const RegionSide SIDES[] = {
-      {"a", 0, 2, 2, false, A}, {"b", 0, 20, 2, false, B}, {"c", 0, 2, 2, false, C}};
+  static const RegionSide SIDES[] = {{"a", 0, 2, 2, .indices = A, .cut_above = true},
+                                     {"b", 0, 20, 2, .indices = B},
+                                     {"c", 0, 2, 2, .indices = C}};
   assert_true(chart_region(&fixture->chart, SIDES, side_count, COUNT_OF(A), 0.1));
 }
 
@@ -82,6 +83,7 @@ static void a_region_is_projected_on_each_pair(void **state) {
   draw_corner(fixture, 3);
   const Figure *figure = &fixture->chart.figure;
   assert_int_equal(figure->panel_count, 3);
+  assert_true(figure->panels->x->lower < 0 && figure->panels->x->upper == 2);
   assert_string_equal(figure->panels[2].x->label, "b");
   assert_string_equal(figure->panels[2].y->label, "c");
   assert_string_equal(figure->panels->layers[0].label, "90% confidence region");
