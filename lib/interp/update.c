@@ -114,6 +114,7 @@ static bool assign_to(Interp *interp, const Syntax *target, const Selector *path
       selector.field = index.string->text;
     return assign_to(interp, target->apply.subject, &selector, value);
   }
+  if (!path) return scope_bind(interp, target->name, value);
   const Binding *own = scope_own(interp, target->name);
   bool sole = own && heap_is_sole(&interp->heap, own->value);
   Value whole = sole ? own->value : eval(interp, target);
@@ -127,7 +128,6 @@ static bool assign_to(Interp *interp, const Syntax *target, const Selector *path
 Value eval_assign(Interp *interp, const Syntax *assignment) {
   Value value = eval(interp, assignment->assign.value);
   const Syntax *target = assignment->assign.target;
-  if (target->kind == SYNTAX_NAME) return scope_bind(interp, target->name, value) ? NONE : FAILED;
   eval_stand_at(interp, assignment->span);
   return !failed(value) && assign_to(interp, target, NULL, value) ? NONE : FAILED;
 }
