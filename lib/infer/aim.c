@@ -1,10 +1,11 @@
-// A member's score is (1 - w) z^2 + w d^2 + a penalty on a large d^2, where z is its aimed
+// A member's score is (1 - w) z^2 + w d^2 + penalties for lying far out, where z is its aimed
 // coordinates and d its Mahalanobis distance. The weight w grows with the doubt in the aim, so that
 // where aiming is futile the members are in Mahalanobis's order.
 #include "infer/aim.h"
 
 #include <math.h>
 
+#include "infer/fringe.h"
 #include "infer/lanes.h"
 #include "infer/matrix.h"
 #include "infer/order.h"
@@ -14,6 +15,8 @@ static const double LEAST_WEIGHT = 0.015;
 // The penalty is (d^2 / (rank + this))^3: slight for ordinary members, but it shuts out the far
 // parts of the parameter space, of which the sight knows nothing.
 static const double PENALTY_SCALE = 9;
+// The least share of its variance that an aimed coordinate is taken to keep.
+static const double LEAST_VARIANCE = 0.33;
 // A stray's squared distance is more than the gap plus the ratio times any other member's.
 static const double STRAY_GAP = 12, STRAY_RATIO = 2.5;
 
@@ -22,6 +25,7 @@ struct Aim {
   Pilot pilot;
   Sight sight;
   OrderHints hints;
+  double *moves; // per parameter: how far off each member makes it seem
 };
 
 static bool is_fixed(const Parameter *parameter) { return parameter->lower == parameter->upper; }
@@ -50,6 +54,8 @@ bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control 
   for (size_t t = 0; t < targets.count; t++)
     if (!targets.readers[t].quantity->derive)
       pilot->straight[targets.readers[t].quantity->parameter] = true;
+  size_t stride = size_round_up(problem->simulator.rows + 1, LANES);
+  (*aim)->moves = lanes_array(arena, problem->parameter_count * stride, error);
   return sight_create(&(*aim)->sight, pilot, arena, error);
 }
 
@@ -63,39 +69,41 @@ static bool has_stray(Aim *aim, const Cloud *cloud) {
                               (farthest - STRAY_GAP) / STRAY_RATIO) == 1;
 }
 
-// Sets the scores to the sums of the squared aimed coordinates, and gives the last member's.
-VECTORISED static void score_lines(const Aim *aim, const Cloud *cloud, double *scores,
-                                   Point *last) {
-  const Sight *sight = &aim->sight;
-  const bool *straight = aim->pilot.straight;
-  size_t size = aim->pilot.problem->parameter_count, rank = cloud->rank,
-         blocks = cloud->stride / LANES;
-  for (size_t block = 0; block < blocks; block++) {
-    const Lanes *member = (const Lanes *)cloud->axes + block;
-    Lanes move[INFER_MAX_PARAMETERS], squares = {0};
-    for (size_t j = 0; j < size; j++) {
-      move[j] = (Lanes){0};
-      for (size_t a = 0; a < rank && !straight[j]; a++)
-        move[j] += sight->estimator[j * rank + a] * member[a * blocks];
-    }
-    for (size_t c = 0; c < sight->count; c++) {
-      const Line *line = &sight->lines[c];
-      Lanes z = {0}, widening = {0};
-      for (size_t a = 0; a < rank; a++) z += line->direction[a] * member[a * blocks];
-      for (size_t j = 0; j < size; j++) {
-        if (straight[j]) continue;
-        Lanes bend = line->bend[pilot_pair(j, j)] / 2 * move[j];
-        for (size_t k = 0; k < j; k++) bend += line->bend[pilot_pair(j, k)] * move[k];
-        z -= bend * move[j];
-        widening += line->widening.at[j] * move[j];
-      }
-      // The start of the exponential's series, which is never below a half.
-      z /= 1 + widening + widening * widening / 2;
-      squares += z * z;
-      if (block + 1 == blocks) last->at[c] = z[(cloud->members - 1) % LANES];
-    }
-    ((Lanes *)scores)[block] = squares;
+// Estimates each member's move in the parameters that are not targets.
+static void estimate_moves(const Aim *aim, const Cloud *cloud) {
+  for (size_t j = 0; j < aim->pilot.problem->parameter_count; j++) {
+    if (aim->pilot.straight[j]) continue;
+    double *move = &aim->moves[j * cloud->stride];
+    memset(move, 0, cloud->stride * sizeof *move);
+    for (size_t a = 0; a < cloud->rank; a++)
+      lanes_add_multiple(move, aim->sight.estimator[j * cloud->rank + a],
+                         &cloud->axes[a * cloud->stride], cloud->stride);
   }
+}
+
+// Adds the square of one aimed coordinate to the scores, and returns the last member's coordinate.
+VECTORISED static double add_line(const Aim *aim, const Line *line, const Cloud *cloud,
+                                  double *scores) {
+  const bool *straight = aim->pilot.straight;
+  size_t size = aim->pilot.problem->parameter_count, blocks = cloud->stride / LANES;
+  Lanes z = {0}, variance = {0};
+  for (size_t block = 0; block < blocks; block++) {
+    const Lanes *member = (const Lanes *)cloud->axes + block,
+                *move = (const Lanes *)aim->moves + block;
+    z = variance = (Lanes){0};
+    for (size_t a = 0; a < cloud->rank; a++) z += line->direction[a] * member[a * blocks];
+    for (size_t j = 0; j < size; j++) {
+      if (straight[j]) continue;
+      Lanes bend = line->bend[pilot_pair(j, j)] / 2 * move[j * blocks];
+      for (size_t k = 0; k < j; k++) bend += line->bend[pilot_pair(j, k)] * move[k * blocks];
+      z -= bend * move[j * blocks];
+      variance += 2 * line->widening.at[j] * move[j * blocks];
+    }
+    variance = LEAST_VARIANCE + LANES_POSITIVE_PART(variance + (1 - LEAST_VARIANCE));
+    ((Lanes *)scores)[block] += z * z / variance;
+  }
+  size_t last = (cloud->members - 1) % LANES;
+  return z[last] / sqrt(variance[last]);
 }
 
 VECTORISED static void add_distances(const Cloud *cloud, double weight, double penalty,
@@ -128,12 +136,14 @@ bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores,
          penalty = (1 - weight) / (scale * scale * scale);
   focus->doubt = aim->sight.count > 0 ? aim->sight.doubt : 0;
   focus->count = weight < 1 ? aim->sight.count : 0;
-  if (weight < 1)
-    score_lines(aim, cloud, scores, &focus->coordinates);
-  else
-    memset(scores, 0, cloud->stride * sizeof *scores);
+  memset(scores, 0, cloud->stride * sizeof *scores);
+  if (weight < 1) estimate_moves(aim, cloud);
+  for (size_t c = 0; c < focus->count; c++)
+    focus->coordinates.at[c] =
+        sqrt(1 - weight) * add_line(aim, &aim->sight.lines[c], cloud, scores);
+  for (size_t j = 0; j < aim->pilot.problem->parameter_count && weight < 1; j++)
+    if (!aim->pilot.straight[j]) fringe_add_penalty(&aim->moves[j * cloud->stride], cloud, scores);
   add_distances(cloud, weight, penalty, scores);
-  for (size_t c = 0; c < focus->count; c++) focus->coordinates.at[c] *= sqrt(1 - weight);
   // The penalty bends more as it grows, and a move should not count on its flat start.
   double observed = larger(cloud->distances[cloud->members - 1], scale / 2);
   focus->weight = weight + 4 * penalty * observed * observed;

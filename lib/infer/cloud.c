@@ -44,7 +44,7 @@ VECTORISED static double centre_release(Cloud *cloud, size_t j, double *unit) {
   for (size_t i = 0; i < blocks; i++) {
     Lanes part = values[i] * share;
     sum += part;
-    size += (Lanes)((LaneBits)part & INT64_MAX);
+    size += LANES_ABS(part);
   }
   double centre = cloud->centre[j] = LANES_SUM(sum);
   *unit = larger(LANES_SUM(size), DBL_MIN);

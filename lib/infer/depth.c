@@ -81,7 +81,7 @@ static double least_tied(const Ranker *ranker, const Cloud *cloud, double observ
   if (ranker->kind == DEPTH_CUSTOM)
     return isinf(observed) ? observed : observed - TIED_CUSTOM * fabs(observed);
   // These are whole numbers, with a fraction that breaks their ties.
-  if (ranker->kind >= DEPTH_HALFSPACE) return observed - TIED - 8 * cloud->rounding;
+  if (ranker_counts(ranker)) return observed - TIED - 8 * cloud->rounding;
   return observed - TIED * observed - 8 * cloud->rounding * (sqrt(observed) + cloud->rounding);
 }
 

@@ -45,6 +45,11 @@ void ranker_close(Ranker *ranker);
 
 const char *ranker_name(const Ranker *ranker);
 
+// Whether the depth is a count of members.
+static inline bool ranker_counts(const Ranker *ranker) {
+  return ranker->kind == DEPTH_HALFSPACE || ranker->kind == DEPTH_SIMPLICIAL;
+}
+
 // The margin is at least 0, but for rounding, exactly when the count is at least `needed`.
 bool ranker_rank(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t needed,
                  Ranking *ranking, Error *error);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "infer/local.h"
 #include "infer/matrix.h"
 
 // The default tolerance, as a share of the distance from the best-fitting point.
@@ -9,6 +10,8 @@ static const double DEFAULT_TOLERANCE = 1e-3;
 // Where the model has steps, specks move an end many times, so the tolerance is this much wider
 // until the last march.
 static const double ROUGH_COARSENESS = 10;
+// A bound is tested by moving it in by this share of the set's reach from it.
+static const double CLEARANCE = 0.05;
 // An end that is accepted this many times its own scale away is infinite.
 static const double ENDLESS = 1e9;
 
@@ -112,14 +115,22 @@ double end_value(const End *end) {
   return end->sign * smaller(end->level + outward, end_ceiling(end)) + 0.0;
 }
 
-// Whether moving parameter j off its bound makes any difference at this point.
-static bool matters(End *end, Point theta, size_t j, double inward) {
+// Whether the end would be lost if parameter j had to keep clear of the bound on this side.
+static bool holds_back(End *end, size_t j, bool upper) {
   Search *search = end->search;
-  double level = end_level_at(end, &theta), margin = search_try(search, &theta).margin;
-  theta.at[j] = parameter_shift(&search->problem->parameters[j], theta.at[j],
-                                inward * end->witness.steps.at[j]);
-  return end_level_at(end, &theta) != level ||
-         fabs(search_try(search, &theta).margin - margin) > 1e-9;
+  const Parameter *parameter = &search->problem->parameters[j];
+  double bound = upper ? parameter->upper : parameter->lower, reach = 0;
+  for (size_t i = 0; i < search->accepted.count; i++)
+    reach = larger(reach, fabs(search->accepted.items[i].theta.at[j] - bound));
+  double clearance = larger(end->witness.steps.at[j], CLEARANCE * reach);
+  double nearest = parameter_shift(parameter, bound, upper ? -clearance : clearance);
+  Region region;
+  Site site = end->witness;
+  return !end_beyond(end, end->level - (is_whole(end) ? 0 : end_gap_at(end, end->level)),
+                     &region) ||
+         !region_limit(&region, search->problem, j, upper ? -INFINITY : nearest,
+                       upper ? nearest : INFINITY) ||
+         !local_settle(search, &region, &site);
 }
 
 void end_find_limits(End *end, Limits *limits) {
@@ -138,9 +149,7 @@ void end_find_limits(End *end, Limits *limits) {
     double value = end->refuter.at[j];
     double close = parameter->integer ? 0 : 0.02 * end->witness.steps.at[j];
     if (end->stuck) close = larger(close, 4 * DEFAULT_TOLERANCE * fabs(value - best->at[j]));
-    if (value - parameter->lower <= close && matters(end, end->refuter, j, 1))
-      limits[j].lower = true;
-    if (parameter->upper - value <= close && matters(end, end->refuter, j, -1))
-      limits[j].upper = true;
+    if (value - parameter->lower <= close && holds_back(end, j, false)) limits[j].lower = true;
+    if (parameter->upper - value <= close && holds_back(end, j, true)) limits[j].upper = true;
   }
 }

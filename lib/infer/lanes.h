@@ -13,6 +13,8 @@ enum { LANES = 8 };
 typedef double Lanes __attribute__((vector_size(LANES * sizeof(double)), may_alias));
 typedef int64_t LaneBits __attribute__((vector_size(LANES * sizeof(double)), may_alias));
 
+#define LANES_ABS(x) ((Lanes)((LaneBits)(x)&INT64_MAX))
+#define LANES_POSITIVE_PART(x) (((x) + LANES_ABS(x)) * 0.5)
 #define LANES_SUM(x)                                                                               \
   ((((x)[0] + (x)[4]) + ((x)[2] + (x)[6])) + (((x)[1] + (x)[5]) + ((x)[3] + (x)[7])))
 

@@ -15,9 +15,11 @@ static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
 static const double LEEWAY = 1.2;
 // The share of a step over which smooth rows move in a straight line.
 static const double NUDGE = 0.02;
+// A movement below this is rounding.
+static const double STILL = 1e-10;
 static const double TRADING = 0.03;
 
-enum { LEAST_WORK = 250, LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 10, VOTERS = 7 };
+enum { LEAST_WORK = 250, LEAST_ROWS = 16, MOST_ROWS = 256, MOST_TRIES = 14, VOTERS = 7 };
 
 // A measurement takes about as long as one run of the fit's own rows, unless those are few.
 static size_t choose_rows(const Problem *problem) {
@@ -143,21 +145,26 @@ static double inward_offset(const Parameter *parameter, double value, double siz
 // the changes there in the first side. Gives 0 for a parameter that has no effect.
 static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offset, Error *error) {
   const Parameter *parameter = &pilot->problem->parameters[j];
-  double value = theta->at[j], movement = 0;
+  double value = theta->at[j], movement = 0, too_short = 0, too_long = INFINITY;
+  double room = smaller(parameter->upper - parameter->lower, 1e6 * (1 + fabs(value)));
   double next = inward_offset(parameter, value, parameter_first_step(parameter, value));
   *offset = 0;
   for (int tries = 0; tries < MOST_TRIES && next != *offset; tries++) {
-    double earlier = movement, growth = fabs(next / *offset);
+    double earlier = movement, size = fabs(next), growth = size / fabs(*offset);
     *offset = next;
     if (!measure_along(pilot, *theta, j, *offset, pilot->sides[0], error)) return false;
     movement = movement_of(pilot, pilot->sides[0]);
-    double leeway = tries < 4 ? LEEWAY : 2, factor = movement > 0 ? 1 / movement : 16;
-    if (factor < leeway && factor > 1 / leeway) break;
-    if (earlier > 0 && movement > 0)
-      factor = pow(factor, 1 / clamped(log(movement / earlier) / log(growth), 0.7, 2));
-    next = inward_offset(parameter, value, clamped(factor, 1e-3, 1e3) * fabs(*offset));
+    double leeway = tries < 5 ? LEEWAY : 2;
+    if (movement < leeway && movement > 1 / leeway) break;
+    *(movement < 1 ? &too_short : &too_long) = size;
+    double factor = movement > STILL ? 1 / movement : larger(sqrt(room / size), 4);
+    if (earlier > STILL && movement > STILL)
+      factor = pow(factor, 1 / clamped(log(movement / earlier) / log(growth), 0.5, 2));
+    size *= clamped(factor, 1e-6, 1e6);
+    if (size <= too_short || size >= too_long) size = sqrt(too_short) * sqrt(too_long);
+    next = inward_offset(parameter, value, smaller(size, room));
   }
-  if (!(movement > 0)) *offset = 0;
+  if (!(movement > STILL)) *offset = 0;
   return true;
 }
 

@@ -7,7 +7,7 @@
 #include "infer/stencil.h"
 
 // Past this size, toward an infinite bound, a model may overflow without being at fault.
-static const double REMOTE = 10;
+static const double REMOTE = 0.25;
 // With this much doubt, the default depth's aim may swing within a step.
 static const double UNSTEADY = 0.3;
 static const double METRIC_FLOOR = 1e-3;

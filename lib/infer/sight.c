@@ -259,7 +259,7 @@ static double drift_over(const Frame *frame, const double *move) {
 // The share of a correction to keep, given its square and that of its error. One that is large is
 // no longer a small term of a series, and is shrunk too.
 static double share_to_keep(double square, double noise) {
-  return square > 0 ? square / (square + noise + 2 * square * square) : 0;
+  return square > 0 ? square / (square + noise + 3 * square * square) : 0;
 }
 
 // Finds the line's bend and widening, and adds to the doubt.

@@ -7,7 +7,7 @@
 #include "infer/pilot.h"
 
 // One aimed coordinate of a member y, whose other parameters seem to be off by the move x:
-// (direction' y - x' bend x / 2) / exp(widening' x).
+// (direction' y - x' bend x / 2) / sqrt(1 + 2 widening' x).
 typedef struct Line {
   double *direction;
   double *bend; // by pilot_pair

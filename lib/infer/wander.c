@@ -132,17 +132,19 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
     first_total += fabs(search->latest->ranking.scores[i] - scores[i]);
     second_total += fabs(second[i]);
   }
-  return second_total >= 0.1 * first_total || first_total < 1e-9 ||
-         search->ranker.kind == DEPTH_HALFSPACE || search->ranker.kind == DEPTH_SIMPLICIAL;
+  return second_total >= 0.1 * first_total || first_total < 1e-9 || ranker_counts(&search->ranker);
 }
 
 Patience local_patience(Search *search, const Region *region, Site *site) {
   size_t free = region_free_count(region, search->size);
   bool rough = local_is_rough(search, region, site);
   if (!verdict_is_near(site->verdict)) return (Patience){.least = (rough ? 16 : 4) * free};
+  // A depth that counts is rough everywhere, and slow.
+  if (rough && ranker_counts(&search->ranker))
+    return (Patience){.least = 60, .most = 240, .near = 0.05};
   // In many dimensions specks are too rare for more trials to meet them.
   if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
   if (rough) return (Patience){.least = 150, .most = 2000, .near = 0.1};
-  if (search_is_unsteady(search)) return (Patience){.least = 60, .most = 1000, .near = 0.05};
+  if (search_is_unsteady(search)) return (Patience){.least = 40, .most = 600, .near = 0.015};
   return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }
