@@ -75,5 +75,6 @@ int main(int count, char **arguments) {
   if (count < 3) return 2;
   bool ok = true;
   for (int i = 2; i < count; i++) ok &= starve(arguments[i], strtoul(arguments[1], NULL, 10));
+  first_refused = last_refused = 0; // under `make coverage`, exiting allocates too
   return !ok;
 }
