@@ -98,6 +98,32 @@ Value trace_edit(Interp *interp, Value x, bool sole, Value positions, Value repl
   return edited;
 }
 
+static bool edits_differ(const Symbolic *a, const Symbolic *b, size_t i) {
+  return (a->edits ? a->edits[i] : NULL) != (b->edits ? b->edits[i] : NULL);
+}
+
+bool trace_differ_by_few_edits(Value a, Value b) {
+  const size_t elements_per_edit = 16;
+  if (a.kind != VALUE_SYMBOLIC || b.kind != VALUE_SYMBOLIC || a.symbolic->node != b.symbolic->node)
+    return false;
+  size_t count = 0;
+  for (size_t i = 0; i < value_length(a); i++) count += edits_differ(a.symbolic, b.symbolic, i);
+  return count * elements_per_edit <= value_length(a);
+}
+
+Value trace_select_edits(Interp *interp, Value condition, Value yes, Value no) {
+  Value merged = editable(interp, yes, false);
+  for (size_t i = 0; !failed(merged) && i < value_length(yes); i++) {
+    if (!edits_differ(yes.symbolic, no.symbolic, i)) continue;
+    merged.symbolic->edits[i] =
+        graph_ternary(interp->trace->graph, OP_SELECT, trace_node(interp, condition),
+                      trace_node(interp, trace_element(interp, yes, i)),
+                      trace_node(interp, trace_element(interp, no, i)));
+    if (!merged.symbolic->edits[i]) return FAILED;
+  }
+  return merged;
+}
+
 Value trace_reject_length(Interp *interp, const char *what) {
   error_set(&interp->error, "%s depends on parameters or draws, and a vector's length must not",
             what);

@@ -33,6 +33,11 @@ Value trace_element(Interp *interp, Value x, size_t i);
 // `x` with elements at known positions replaced; in place if the caller is its `sole` owner.
 Value trace_edit(Interp *interp, Value x, bool sole, Value positions, Value replacement);
 
+// A branch that assigns a few elements of a vector selects only those, or a loop over all the
+// elements would cost the square of their number. The second function needs the first to hold.
+bool trace_differ_by_few_edits(Value a, Value b);
+Value trace_select_edits(Interp *interp, Value condition, Value yes, Value no);
+
 // Fails because a length would depend on symbolic values. `what` names the culprit.
 Value trace_reject_length(Interp *interp, const char *what);
 

@@ -105,8 +105,10 @@ static Value merge(Interp *interp, Value condition, Value yes, Value no) {
   if (!value_is_numeric(yes) || !value_is_numeric(no) ||
       !shapes_match(value_shape(yes), value_shape(no)))
     return UNSETTLED;
-  Value merged = numeric_apply(interp, OP_SELECT, (Value[]){condition, yes, no}, 3,
-                               value_shape(yes), (Detail){0});
+  Value merged = trace_differ_by_few_edits(yes, no)
+                     ? trace_select_edits(interp, condition, yes, no)
+                     : numeric_apply(interp, OP_SELECT, (Value[]){condition, yes, no}, 3,
+                                     value_shape(yes), (Detail){0});
   merged.logical = yes.logical && no.logical;
   merged.fresh = yes.fresh || no.fresh;
   return merged;

@@ -228,6 +228,18 @@ static Rewrite rewrite_slice(Graph *graph, const Node *x, size_t offset, size_t 
   return NO_REWRITE;
 }
 
+// Appending in a loop would copy the whole vector each round. Parts of equal length are joined
+// first, as digits carry in a binary counter, so that n elements cost n log n.
+static Rewrite rewrite_append(Graph *graph, const Node *x, const Node *last) {
+  if (x->op != OP_CONCAT || x->argument_count != 2 || x->arguments[1]->length > last->length)
+    return NO_REWRITE;
+  const Node *tail[] = {x->arguments[1], last};
+  const Node *parts[] = {
+      x->arguments[0],
+      graph_intern(graph, OP_CONCAT, tail, 2, tail[0]->length + last->length, (Detail){0})};
+  return rewrite_to(graph_concat(graph, parts, 2));
+}
+
 static Rewrite rewrite_gather(Graph *graph, const Node *x, const Node *positions) {
   if (positions->op != OP_CONSTANT || isnan(positions->constant[0])) return NO_REWRITE;
   for (size_t i = 1; i < positions->length; i++)
@@ -262,7 +274,8 @@ static Rewrite rewrite(Graph *graph, Op op, const Node *const *arguments, size_t
   case OP_PRODUCT:
   case OP_MIN:
   case OP_MAX: return x->length == 1 ? rewrite_to(x) : NO_REWRITE;
-  case OP_CONCAT: return count == 1 ? rewrite_to(x) : NO_REWRITE;
+  case OP_CONCAT:
+    return count == 1 ? rewrite_to(x) : count == 2 ? rewrite_append(graph, x, y) : NO_REWRITE;
   case OP_HISTOGRAM: return rewrite_histogram(graph, arguments, length);
   case OP_SLICE: return rewrite_slice(graph, x, detail.offset, length);
   case OP_GATHER: return rewrite_gather(graph, x, y);
