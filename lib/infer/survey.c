@@ -10,6 +10,8 @@
 static const double SAME_PEAK = 4;
 
 enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 2 };
+// A plain is combed with up to so many trials, until so many of them are off it.
+enum { MOST_COMBED = 40000, ENOUGH_OFF_PLAIN = 24, MOST_PLAINS = 16 };
 
 typedef struct Spot {
   Point theta;
@@ -62,14 +64,44 @@ static int compare_spots(const void *first, const void *second) {
 }
 
 // Leaves the spots in order, the best first.
-static void spread_spots(Survey *survey, Search *search, const Region *region, size_t total) {
-  for (; survey->drawn < total && !search->failed; survey->drawn++) {
-    Point theta = spread_point(search->problem, region, survey->drawn);
-    add_spot(survey, search, region, &theta);
-  }
+static void rank_spots(Survey *survey, size_t size) {
   if (survey->spots.count == 0) return;
   qsort(survey->spots.items, survey->spots.count, sizeof(Spot), compare_spots);
-  measure_isolation(survey, search->size);
+  measure_isolation(survey, size);
+}
+
+static void add_next_spot(Survey *survey, Search *search, const Region *region) {
+  Point theta = spread_point(search->problem, region, survey->drawn);
+  add_spot(survey, search, region, &theta);
+  survey->drawn++;
+}
+
+static void spread_spots(Survey *survey, Search *search, const Region *region, size_t total) {
+  while (survey->drawn < total && !search->failed) add_next_spot(survey, search, region);
+  rank_spots(survey, search->size);
+}
+
+// Spots with the very same margin lie on a plain, where the model ignores theta and no slope leads
+// anywhere. Adds spots that are off all plains, and says whether there are any plains.
+static bool comb_plains(Survey *survey, Search *search, const Region *region) {
+  double plains[MOST_PLAINS];
+  size_t plain_count = 0, known = survey->spots.count;
+  for (size_t i = 3; i < known && plain_count < MOST_PLAINS; i++) {
+    double margin = survey->spots.items[i].margin;
+    if (margin == survey->spots.items[i - 3].margin && (plain_count == 0 || margin != plains[plain_count - 1]))
+      plains[plain_count++] = margin;
+  }
+  if (plain_count == 0) return false;
+  while (survey->drawn < MOST_COMBED && survey->spots.count < known + ENOUGH_OFF_PLAIN && !search->failed) {
+    size_t index = survey->spots.count;
+    add_next_spot(survey, search, region);
+    for (size_t i = 0; i < plain_count && survey->spots.count > index; i++)
+      if (survey->spots.items[index].margin == plains[i]) survey->spots.count = index;
+  }
+  for (size_t i = 0; i < known; i++)
+    for (size_t k = 0; k < plain_count; k++) survey->spots.items[i].used |= survey->spots.items[i].margin == plains[k];
+  rank_spots(survey, search->size);
+  return true;
 }
 
 // The most isolated spot that is left, with a mild preference for the better ones.
@@ -193,6 +225,8 @@ void survey_run(Survey *survey, Search *search, const Region *region, const doub
     spots *= WAVE_GROWTH;
     patience *= 2;
   }
+  if (!survey_has_accepted(survey) && comb_plains(survey, search, region))
+    explore_spots(survey, search, region, ENOUGH_OFF_PLAIN);
   if (hint && free > 0) follow_hint(survey, search, region, hint);
   if (must_accept && free > 0) press_near_misses(survey, search, region);
   if (must_accept && survey_has_accepted(survey))

@@ -120,6 +120,21 @@ static void test_scales_and_plains(void **state) {
   assert_reparametrised(cliff_pair, (Parameter){"a", -1e6, 1e6, false}, from_cliff);
 }
 
+static void bump(const double *theta, const double *seeds, double *releases) {
+  releases[0] = exp(-(theta[0] - 321) * (theta[0] - 321)) + 0.01 * seeds[0];
+}
+
+static void test_bump_on_a_plain(void **state) {
+  (void)state;
+  ToyModel model = {bump, 1, 1, {{"a", -10000, 10000, false}}};
+  Toy toy;
+  toy_open(&toy, &model, ROWS, 2, (double[]){exp(-1)});
+  Interval interval = toy_interval(&toy, parameter(0), MAHALANOBIS);
+  assert_within(interval.lower, 319.96, 319.98);
+  assert_within(interval.upper, 322.02, 322.04);
+  toy_close(&toy);
+}
+
 static void squared_pair(const double *theta, const double *seeds, double *releases) {
   shifted_pair((double[]){theta[0] * theta[0], theta[1]}, seeds, releases);
 }
@@ -364,6 +379,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_interval_reaches_brute_force),
       cmocka_unit_test(test_scales_and_plains),
+      cmocka_unit_test(test_bump_on_a_plain),
       cmocka_unit_test(test_islands),
       cmocka_unit_test(test_thin_arm_ends_at_a_bound),
       cmocka_unit_test(test_derived_quantities),
