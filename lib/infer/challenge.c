@@ -11,6 +11,8 @@
 static const double MATERIAL = 0.01;
 // The shares between which the valley is scanned, unless so many thresholds are lacking before.
 static const double FIRST_LOOK = 0.15, LAST_LOOK = 100, STEEP = 20;
+// A flat valley can go on in a ridge too thin for secants to see.
+static const Patience ALONG_FLAT = {.least = 60, .most = 900, .near = 0.03};
 
 enum { MOST_CHALLENGES = 200 };
 
@@ -49,7 +51,7 @@ static bool look_past(End *end, double share, bool in_passing, Site *site) {
 static bool scan_valley(End *end, Site *site) {
   *site = end->witness;
   if (look_past(end, FIRST_LOOK, false, site)) return true;
-  bool flat = is_flat(site->verdict, FIRST_LOOK);
+  bool flat = end->flat = is_flat(site->verdict, FIRST_LOOK);
   if (flat) *site = end->witness;
   for (double share = flat ? MATERIAL : 3 * FIRST_LOOK; share < LAST_LOOK;) {
     if (look_past(end, share, !flat, site)) return true;
@@ -80,6 +82,7 @@ static bool challenge_afar(End *end, const Region *past, const Site *peak, Site 
 static bool wander_past(End *end, const Region *past, Site *site) {
   Search *search = end->search;
   Patience patience = local_patience(search, past, site);
+  if (end->flat && patience.most < ALONG_FLAT.most && search->size <= 3) patience = ALONG_FLAT;
   Site outer = *site;
   for (double share = end->coarseness > 1 ? MATERIAL / 2 : MATERIAL; share < 1; share *= 4) {
     Region farther;
@@ -91,7 +94,8 @@ static bool wander_past(End *end, const Region *past, Site *site) {
       *site = outer;
       return true;
     }
-    if (search->evaluations - before <= patience.least + 1) break;
+    bool came_near = search->evaluations - before > patience.least + 1;
+    if (!came_near && (end->coarseness == 1 || share > 4 * MATERIAL || search->size > 3)) break;
   }
   patience.most = patience.least;
   return end->coarseness == 1 && local_wander(search, past, site, patience);

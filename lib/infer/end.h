@@ -18,6 +18,7 @@ typedef struct End {
   double level;      // the highest at an accepted point
   Site witness;
   Point refuter;  // the best point just past the end; the witness if there is no such point
+  bool flat;      // the margin falls only slowly past the end
   bool stuck;     // no parameter values at all were found past the end
   bool unbounded; // nothing was found to limit the level
   size_t seen;    // how many of the search's accepted points `level` takes into account

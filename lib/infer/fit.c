@@ -11,9 +11,9 @@
 static const double SMALL_SHARE = 0.003;
 // A fit stops within this squared distance of a known peak.
 static const double ARRIVED = 2;
-static const double LEAST_DAMPING = 1e-8, MOST_DAMPING = 10;
+static const double LEAST_DAMPING = 1e-8, MOST_DAMPING = 100;
 
-enum { MOST_ROUNDS = 40, MOST_CUTS = 3, MOST_LENGTHS = 60 };
+enum { MOST_ROUNDS = 40, MOST_CUTS = 5, MOST_LENGTHS = 60 };
 
 // Looks along the move for a smaller misfit, and returns the length that gave one, or 0. Where the
 // cloud does not move at all, as under a saturated clamp, it bisects for the edge of that plain.
@@ -66,7 +66,7 @@ static double improve(Search *search, const Region *region, Site *site, double e
 void local_fit(Search *search, const Region *region, Site *site, double enough) {
   if (!search_visit(search, site)) return;
   double damping = LEAST_DAMPING;
-  for (int round = 0, slow = 0; round < MOST_ROUNDS && slow < 3 && !search->failed; round++) {
+  for (int round = 0, slow = 0; round < MOST_ROUNDS && slow < 5 && !search->failed; round++) {
     stencil_measure_mean(search, region, site);
     const Stencil *stencil = search->stencil;
     double misfit = vector_dot(stencil->gap, stencil->gap, stencil->releases);

@@ -9,7 +9,7 @@
 static const double RESTART_DISTANCE = 1.7, RESTART_DAMPING = 1e-5;
 // A sweep takes this many strides of this length to each side.
 static const double SWEEP_STRIDE = 0.3;
-enum { SWEEP_STRIDES = 12 };
+enum { SWEEP_STRIDES = 9 };
 
 // Whether the region, rather than a declared bound, keeps parameter j where it is.
 static bool is_held(const Search *search, const Region *region, const Site *site, size_t j) {
@@ -46,6 +46,7 @@ static Point moved(const Search *search, const Site *site, const Point *move, do
 // Tries a row of points along the move, for peaks that are too narrow to draw a climb.
 static void sweep(Search *search, const Region *region, const Site *peak, const Point *move,
                   Site *best) {
+  double before = best->verdict.margin;
   // However sharp the peak, a unit is at least a standard deviation of the cloud: 2 steps.
   double length = SWEEP_STRIDE * larger(2 / sqrt(vector_dot(move->at, move->at, search->size)), 1);
   for (int stride = -SWEEP_STRIDES; stride <= SWEEP_STRIDES && !verdict_accepts(best->verdict);
@@ -54,6 +55,7 @@ static void sweep(Search *search, const Region *region, const Site *peak, const 
         region_try(search, region, peak, moved(search, peak, move, stride * length)).margin >
             best->verdict.margin)
       search_adopt(search, best);
+  if (best->verdict.margin > before) local_climb(search, region, best);
 }
 
 // Settles from the peak moved `length` along the move. An integer parameter j is held where that
@@ -76,7 +78,8 @@ bool local_restart(Search *search, const Region *region, Site *site) {
   for (size_t j = 0; j < search->size; j++) {
     if (is_held(search, region, &peak, j)) continue;
     Point move = longest_move(search, region, &peak, j);
-    if (search_is_unsteady(search)) sweep(search, region, &peak, &move, site);
+    // Other depths let the parameters range farther than Mahalanobis's, over more peaks.
+    if (search->ranker.kind != DEPTH_MAHALANOBIS) sweep(search, region, &peak, &move, site);
     if (verdict_accepts(site->verdict)) return true;
     double unit = 1 / (move.at[j] * peak.steps.at[j]);
     bool integer = search->problem->parameters[j].integer;

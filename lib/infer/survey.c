@@ -5,13 +5,14 @@
 #include "infer/local.h"
 #include "infer/matrix.h"
 #include "infer/spread.h"
+#include "infer/stencil.h"
 
 // Two peaks are one within this squared distance.
 static const double SAME_PEAK = 4;
 
 enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 2 };
 // A plain is combed with up to so many trials, until so many of them are off it.
-enum { MOST_COMBED = 40000, ENOUGH_OFF_PLAIN = 24, MOST_PLAINS = 16 };
+enum { MOST_COMBED = 40000, ENOUGH_OFF_PLAIN = 24, MOST_PLAINS = 16, MOST_COMBINGS = 8 };
 
 typedef struct Spot {
   Point theta;
@@ -88,18 +89,21 @@ static bool comb_plains(Survey *survey, Search *search, const Region *region) {
   size_t plain_count = 0, known = survey->spots.count;
   for (size_t i = 3; i < known && plain_count < MOST_PLAINS; i++) {
     double margin = survey->spots.items[i].margin;
-    if (margin == survey->spots.items[i - 3].margin && (plain_count == 0 || margin != plains[plain_count - 1]))
+    if (margin == survey->spots.items[i - 3].margin &&
+        (plain_count == 0 || margin != plains[plain_count - 1]))
       plains[plain_count++] = margin;
   }
   if (plain_count == 0) return false;
-  while (survey->drawn < MOST_COMBED && survey->spots.count < known + ENOUGH_OFF_PLAIN && !search->failed) {
+  while (survey->drawn < MOST_COMBED && survey->spots.count < known + ENOUGH_OFF_PLAIN &&
+         !search->failed) {
     size_t index = survey->spots.count;
     add_next_spot(survey, search, region);
     for (size_t i = 0; i < plain_count && survey->spots.count > index; i++)
       if (survey->spots.items[index].margin == plains[i]) survey->spots.count = index;
   }
   for (size_t i = 0; i < known; i++)
-    for (size_t k = 0; k < plain_count; k++) survey->spots.items[i].used |= survey->spots.items[i].margin == plains[k];
+    for (size_t k = 0; k < plain_count; k++)
+      survey->spots.items[i].used |= survey->spots.items[i].margin == plains[k];
   rank_spots(survey, search->size);
   return true;
 }
@@ -210,6 +214,15 @@ static void follow_hint(Survey *survey, Search *search, const Region *region, co
   explore(survey, search, region, &site.theta);
 }
 
+// A fit that ends in one long step still has the shape of the place that it came from.
+static void refresh_shapes(Survey *survey, Search *search, const Region *region) {
+  for (size_t i = 0; i < survey->peaks.count; i++) {
+    Site *peak = &survey->peaks.items[i];
+    if (verdict_is_near(peak->verdict) && search_visit(search, peak))
+      stencil_measure_mean(search, region, peak);
+  }
+}
+
 void survey_run(Survey *survey, Search *search, const Region *region, const double *hint,
                 bool must_accept) {
   size_t free = region_free_count(region, search->size);
@@ -225,9 +238,12 @@ void survey_run(Survey *survey, Search *search, const Region *region, const doub
     spots *= WAVE_GROWTH;
     patience *= 2;
   }
-  if (!survey_has_accepted(survey) && comb_plains(survey, search, region))
+  for (int round = 0; round < (must_accept ? MOST_COMBINGS : 1) && !survey_has_accepted(survey) &&
+                      comb_plains(survey, search, region);
+       round++)
     explore_spots(survey, search, region, ENOUGH_OFF_PLAIN);
   if (hint && free > 0) follow_hint(survey, search, region, hint);
+  if (free > 0) refresh_shapes(survey, search, region);
   if (must_accept && free > 0) press_near_misses(survey, search, region);
   if (must_accept && survey_has_accepted(survey))
     survey->rough = local_is_rough(search, region, &survey->peaks.items[0]);

@@ -151,6 +151,28 @@ static void test_islands(void **state) {
   toy_close(&toy);
 }
 
+static void wide_normal(const double *theta, const double *seeds, double *releases) {
+  double sum = 0, squares = 0;
+  for (int i = 0; i < 20; i++) sum += seeds[i], squares += seeds[i] * seeds[i];
+  releases[0] = theta[0] + theta[1] * sum / 20;
+  releases[1] = theta[1] * theta[1] * (squares - sum * sum / 20) / 19;
+}
+
+// Student's interval has the width 2 * 2.093 / sqrt(20), however wide the bounds are.
+static void test_small_sample_without_bounds(void **state) {
+  (void)state;
+  ToyModel model = {
+      wide_normal, 2, 2, {{"mu", -INFINITY, INFINITY, false}, {"sigma", 0, INFINITY, false}}};
+  for (unsigned seed = 0; seed < 5; seed++) {
+    Toy toy;
+    toy_open(&toy, &model, 999, seed, (double[]){250000, 1});
+    Interval interval = toy_interval(&toy, parameter(0), (Depth){0});
+    assert_within((interval.upper - interval.lower) / 0.936, 0.9, 1.15);
+    assert_within(interval.upper - interval.theta_upper[0], 0, 6e-4);
+    toy_close(&toy);
+  }
+}
+
 static void product(const double *theta, const double *seeds, double *releases) {
   releases[0] = theta[0] * theta[1] + 1e-3 * seeds[0];
 }
@@ -380,6 +402,7 @@ int main(void) {
       cmocka_unit_test(test_interval_reaches_brute_force),
       cmocka_unit_test(test_scales_and_plains),
       cmocka_unit_test(test_bump_on_a_plain),
+      cmocka_unit_test(test_small_sample_without_bounds),
       cmocka_unit_test(test_islands),
       cmocka_unit_test(test_thin_arm_ends_at_a_bound),
       cmocka_unit_test(test_derived_quantities),
