@@ -86,11 +86,23 @@ const Syntax *build_release(Parser *parser, Span span, Span name, const Syntax *
                     (Syntax){.kind = SYNTAX_RELEASE, .span = span, .assign = {target, value}});
 }
 
+static bool is_pair(const Syntax *syntax) {
+  return syntax->kind == SYNTAX_VECTOR && syntax->list.count == 2;
+}
+
 const Syntax *build_param(Parser *parser, Span span, const Symbol *name, const Syntax *length,
                           const Syntax *domain) {
   Syntax node = {.kind = SYNTAX_PARAM, .span = span, .param = {.name = name, .length = length}};
   if (!domain) return build_node(parser, node);
-  if (domain->kind == SYNTAX_VECTOR && domain->list.count == 2) {
+  if (is_pair(domain) && is_pair(domain->list.items[0].value) &&
+      is_pair(domain->list.items[1].value)) {
+    error_at(parser->error, domain->span,
+             "these could be each element's bounds, or the lower bounds and then the upper");
+    error_help(parser->error,
+               "name a vector `lower` and a vector `upper`, and write `[lower, upper]`");
+    return NULL;
+  }
+  if (is_pair(domain)) {
     node.param.lower = domain->list.items[0].value;
     node.param.upper = domain->list.items[1].value;
   } else if (domain->kind == SYNTAX_BINARY && domain->operation.kind == OPERATOR_RANGE) {
