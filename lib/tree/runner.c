@@ -31,6 +31,7 @@ struct Runner {
   int threads;
   Batch *batches;       // one per thread
   double seconds_alone; // that an evaluation takes on one thread: a guess, until it is measured
+  size_t evaluations;
   double seconds_saved; // by using threads
 };
 
@@ -177,7 +178,8 @@ static size_t run_on_threads(const Runner *runner, const Delivery *delivery) {
 // The clock decides only who does the work: the batches, and so the results, are the same.
 static size_t run_batches(Runner *runner, const Delivery *delivery) {
   if (runner->threads == 1) return run_serially(runner, delivery);
-  bool shares = runner->seconds_saved >= 0;
+  // The second evaluation replaces the guess by a measurement. A lone one keeps its threads.
+  bool shares = ++runner->evaluations != 2 && runner->seconds_saved >= 0;
   double start = omp_get_wtime();
   size_t faulty = (shares ? run_on_threads : run_serially)(runner, delivery);
   double seconds = omp_get_wtime() - start;
