@@ -31,7 +31,7 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS)
 GRAMMAR := $(patsubst grammar/%,$(BUILD)/generated/%.c,$(basename $(wildcard grammar/*.[ly])))
 SETS := baseline $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null)),avx2 avx512)
 LANE_OBJECTS := $(foreach set,$(SETS),$(patsubst %.c,$(BUILD)/%-$(set).o,$(wildcard lib/tree/lanes/*.c)))
-LIBRARY_OBJECTS := $(LANE_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c)) $(GRAMMAR:.c=.o)
+LIBRARY_OBJECTS := $(LANE_OBJECTS) $(patsubst %.c,$(BUILD)/%.o,$(wildcard lib/*/*.c lib/interp/*/*.c)) $(GRAMMAR:.c=.o)
 PROGRAM_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/*.c))
 
 .PHONY: all setup demo clean

@@ -1,4 +1,4 @@
-// What the files behind `plot` share: builtin_plot.c reads the common arguments and writes the
+// What the files behind `plot` share: plot.c reads the common arguments and writes the
 // picture, and one function per kind of value makes the figure.
 #pragma once
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "interp/builtins/plot.h"
 #include "interp/model.h"
-#include "interp/plot.h"
 #include "interp/print.h"
 #include "interp/record.h"
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "interp/plot.h"
+#include "interp/builtins/plot.h"
 #include "interp/ranks.h"
 
 static const double SMALLEST_SIDE = 1, LARGEST_SIDE = 30; // of a picture, in inches

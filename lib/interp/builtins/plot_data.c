@@ -1,7 +1,7 @@
 // Figures of vectors, matrices, tables and functions.
 #include <math.h>
 
-#include "interp/plot.h"
+#include "interp/builtins/plot.h"
 #include "interp/record.h"
 
 enum { CURVE_POINTS = 401, MOST_BINS = 10000 };
