@@ -84,7 +84,8 @@ static bool wander_past(End *end, const Region *past, Site *site) {
   Patience patience = local_patience(search, past, site);
   if (end->flat && patience.most < ALONG_FLAT.most && search->size <= 3) patience = ALONG_FLAT;
   Site outer = *site;
-  for (double share = end->coarseness > 1 ? MATERIAL / 2 : MATERIAL; share < 1; share *= 4) {
+  for (int times = 1; times * MATERIAL < 1; times *= 4) {
+    double share = times * MATERIAL / (end->coarseness > 1 ? 2 : 1);
     Region farther;
     size_t before = search->evaluations;
     if (!past_by(end, share, &farther) || !region_enter(search, &farther, &outer, &outer.theta) ||

@@ -145,7 +145,8 @@ void end_find_limits(End *end, Limits *limits) {
   const Point *best = &end->survey->peaks.items[0].theta;
   for (size_t j = 0; j < problem->parameter_count; j++) {
     const Parameter *parameter = &problem->parameters[j];
-    if (parameter == own || parameter->lower == parameter->upper) continue;
+    if ((own && j == end->reader->quantity->parameter) || parameter->lower == parameter->upper)
+      continue;
     double value = end->refuter.at[j];
     double close = parameter->integer ? 0 : 0.02 * end->witness.steps.at[j];
     if (end->stuck) close = larger(close, 4 * DEFAULT_TOLERANCE * fabs(value - best->at[j]));

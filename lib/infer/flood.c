@@ -10,7 +10,7 @@
 #include "infer/stencil.h"
 
 // A cell whose best margin is above minus these is searched harder, and passes the flood on.
-static const double NEAR_MISS = 0.15, ROUGH_NEAR_MISS = 1.5;
+static const double NEAR_MISS = 0.15, ROUGH_NEAR_MISS = 2;
 // Threads start only for a wave that is expected to take this many seconds.
 static const double WORTH_THREADS = 2e-4;
 
@@ -136,7 +136,7 @@ static bool search_cell(Search *search, const Region *region, Site *site) {
   bool rough = local_is_rough(search, region, site);
   if (!rough && site->verdict.margin < -NEAR_MISS) return false;
   Patience patience = local_patience(search, region, site);
-  patience.most /= 8;
+  patience.most /= 3;
   local_wander(search, region, site, patience);
   return true;
 }
@@ -255,7 +255,8 @@ bool flood_run(const Lattice *lattice, Search *search, const Depth *depth, Arena
   flood.threads = search->control->threads > 1 ? search->control->threads : 1;
   flood.states = memory_zeroed(lattice->cell_count, 1, search->error);
   flood.workers = memory_zeroed((size_t)flood.threads, sizeof(Worker), search->error);
-  if (search_check(search, flood.states && flood.workers)) spread(&flood);
+  search_check(search, flood.states && flood.workers);
+  if (flood.states && flood.workers) spread(&flood);
   bool done = !search->failed && collect(&flood, arena, grid, search->error);
   for (int i = 0; flood.workers && i < flood.threads; i++)
     if (flood.workers[i].open) search_close(&flood.workers[i].search);

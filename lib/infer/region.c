@@ -132,7 +132,7 @@ void moves_cheapest(Moves *moves, const double *cost, double *move) {
 void moves_fix_integers(Moves *moves, const double *cost) {
   for (size_t j = 0; j < moves->problem->parameter_count; j++) {
     if (!moves->problem->parameters[j].integer || !region_frees(moves->region, j)) continue;
-    Point move;
+    Point move = {0};
     moves_cheapest(moves, cost, move.at);
     double origin = moves->origin.at[j], step = moves->site->steps.at[j];
     moves->quadratic.lower[j] = moves->quadratic.upper[j] =

@@ -122,30 +122,31 @@ static Spot *next_start(Survey *survey) {
   return chosen;
 }
 
-static Site *find_peak(Survey *survey, const Site *site, size_t size) {
+// The index of the peak that the site is on, or their count.
+static size_t find_peak(const Survey *survey, const Site *site, size_t size) {
   for (size_t i = 0; i < survey->peaks.count; i++) {
-    Site *peak = &survey->peaks.items[i];
+    const Site *peak = &survey->peaks.items[i];
     if (larger(site_distance(peak, &site->theta, size), site_distance(site, &peak->theta, size)) <
         SAME_PEAK)
-      return peak;
+      return i;
   }
-  return NULL;
+  return survey->peaks.count;
 }
 
 // Keeps the site among the peaks if it is good enough, and says whether it is a new one.
 static bool add_peak(Survey *survey, Search *search, const Site *site) {
-  Site *slot = find_peak(survey, site, search->size);
-  bool fresh = !slot;
-  if (fresh && survey->peaks.count < SURVEY_MAX_PEAKS) {
-    if (!search_check(search, LIST_PUSH(&survey->peaks, *site, search->error))) return false;
-    slot = &survey->peaks.items[survey->peaks.count - 1];
-  } else {
-    if (fresh) slot = &survey->peaks.items[SURVEY_MAX_PEAKS - 1];
-    if (site->verdict.margin <= slot->verdict.margin) return fresh;
+  size_t index = find_peak(survey, site, search->size);
+  bool fresh = index == survey->peaks.count;
+  if (index == SURVEY_MAX_PEAKS) index--;
+  if (index < survey->peaks.count) {
+    if (site->verdict.margin <= survey->peaks.items[index].verdict.margin) return fresh;
+  } else if (!search_check(search, LIST_PUSH(&survey->peaks, *site, search->error))) {
+    return false;
   }
-  for (; slot > survey->peaks.items && slot[-1].verdict.margin < site->verdict.margin; slot--)
-    slot[0] = slot[-1];
-  *slot = *site;
+  Site *peaks = survey->peaks.items;
+  for (; index > 0 && peaks[index - 1].verdict.margin < site->verdict.margin; index--)
+    peaks[index] = peaks[index - 1];
+  peaks[index] = *site;
   return fresh;
 }
 
@@ -164,7 +165,7 @@ static bool explore(Survey *survey, Search *search, const Region *region, const 
   if (site.verdict.margin < smaller(start.verdict.margin, 0)) {
     add_peak(survey, search, &site);
     site.theta = start.theta;
-  } else if (find_peak(survey, &site, search->size)) {
+  } else if (find_peak(survey, &site, search->size) < survey->peaks.count) {
     return add_peak(survey, search, &site);
   }
   local_climb(search, region, &site);

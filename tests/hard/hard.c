@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "brute.h"
 #include "interp/record.h"
 #include "interp/session.h"
@@ -142,7 +141,7 @@ static void print_row(const char *name, const Tally tallies[2]) {
   printf("| %s | %zu", name, tallies[0].intervals);
   for (const Tally *tally = tallies; tally < tallies + 2; tally++)
     printf(" | %zu, %zu, %zu | %zu", tally->short_intervals, tally->lost_truths, tally->low_tests,
-           tally->evaluations / tally->intervals);
+           tally->evaluations / size_max(tally->intervals, 1));
   printf(" | %.2f |\n", tallies[1].width / tallies[0].width);
   fflush(stdout);
 }
