@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#include "infer/fold.h"
 #include "infer/fringe.h"
 #include "infer/lanes.h"
 #include "infer/matrix.h"
@@ -25,20 +26,36 @@ struct Aim {
   Pilot pilot;
   Sight sight;
   OrderHints hints;
+  bool folds;    // along a target, which makes any aim unwise
   double *moves; // per parameter: how far off each member makes it seem
 };
 
 static bool is_fixed(const Parameter *parameter) { return parameter->lower == parameter->upper; }
 
-bool aim_can_help(const Problem *problem, Targets targets) {
-  size_t free = 0, aimed = 0;
+static size_t count_free(const Problem *problem) {
+  size_t free = 0;
   for (size_t j = 0; j < problem->parameter_count; j++) free += !is_fixed(&problem->parameters[j]);
+  return free;
+}
+
+bool aim_can_help(const Problem *problem, Targets targets) {
+  size_t free = count_free(problem), aimed = 0;
   for (size_t t = 0; t < targets.count; t++) {
     const Quantity *quantity = targets.readers[t].quantity;
     aimed += quantity->derive || !is_fixed(&problem->parameters[quantity->parameter]);
   }
   size_t lines = targets.count > 0 ? size_min(aimed, free) : free;
   return problem->pilots.create && lines > 0 && lines < problem->release_count;
+}
+
+// With no more releases than parameters, no direction is left that could tell two turns apart.
+static bool find_folds(Aim *aim, Arena *arena, Error *error) {
+  const Problem *problem = aim->pilot.problem;
+  if (problem->release_count <= count_free(problem)) return true;
+  for (size_t j = 0; j < problem->parameter_count && !aim->folds; j++)
+    if (aim->pilot.straight[j] && !fold_find(&aim->pilot, j, arena, &aim->folds, error))
+      return false;
+  return true;
 }
 
 bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control *control,
@@ -56,7 +73,7 @@ bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control 
       pilot->straight[targets.readers[t].quantity->parameter] = true;
   size_t stride = size_round_up(problem->simulator.rows + 1, LANES);
   (*aim)->moves = lanes_array(arena, problem->parameter_count * stride, error);
-  return sight_create(&(*aim)->sight, pilot, arena, error);
+  return sight_create(&(*aim)->sight, pilot, arena, error) && find_folds(*aim, arena, error);
 }
 
 void aim_close(Aim *aim) { pilot_close(&aim->pilot); }
@@ -117,7 +134,7 @@ VECTORISED static void add_distances(const Cloud *cloud, double weight, double p
 // A failure of the pilot's runs is no fault of the fit's: it leaves the depth without an aim.
 static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *error) {
   Error failure;
-  if (cloud->rank >= 2 && !has_stray(aim, cloud)) {
+  if (!aim->folds && cloud->rank >= 2 && !has_stray(aim, cloud)) {
     if (pilot_measure(&aim->pilot, theta, &failure) &&
         sight_take(&aim->sight, &aim->pilot, aim->targets, theta, cloud, &failure))
       return true;

@@ -71,7 +71,7 @@ static double mean(const Pilot *pilot, const double *cloud, size_t release) {
   return lanes_sum(&cloud[release * pilot->rows], pilot->rows) / (double)pilot->rows;
 }
 
-static bool measure_base(Pilot *pilot, const Point *theta, Error *error) {
+bool pilot_measure_base(Pilot *pilot, const Point *theta, Error *error) {
   if (!run(pilot, *theta, pilot->base, error)) return false;
   for (size_t r = 0; r < pilot->problem->release_count; r++) {
     double *values = &pilot->base[r * pilot->rows];
@@ -259,7 +259,7 @@ bool pilot_find_jumps(Pilot *pilot, Error *error) {
   for (size_t index = 0; index < VOTERS; index++) {
     Point theta = spread_point(problem, &whole, index);
     Error failure;
-    bool ran = measure_base(pilot, &theta, &failure);
+    bool ran = pilot_measure_base(pilot, &theta, &failure);
     for (size_t j = 0; j < problem->parameter_count && ran; j++)
       ran = problem->parameters[j].integer || vote_on_jumps(pilot, &theta, j, &votes[j], &failure);
   }
@@ -270,7 +270,7 @@ bool pilot_find_jumps(Pilot *pilot, Error *error) {
 bool pilot_measure(Pilot *pilot, const Point *theta, Error *error) {
   size_t releases = pilot->problem->release_count;
   pilot->roughness = 0;
-  if (!measure_base(pilot, theta, error)) return false;
+  if (!pilot_measure_base(pilot, theta, error)) return false;
   for (size_t j = 0; j < pilot->problem->parameter_count; j++) {
     if (!measure_parameter(pilot, theta, j, error)) return false;
     for (size_t r = 0; r < releases; r++)

@@ -36,6 +36,9 @@ void pilot_close(Pilot *pilot);
 // Finds which parameters move the rows by jumps, from a few points that are spread over the bounds.
 bool pilot_find_jumps(Pilot *pilot, Error *error);
 
+// Measures only `base`, `centre` and `spread`.
+bool pilot_measure_base(Pilot *pilot, const Point *theta, Error *error);
+
 bool pilot_measure(Pilot *pilot, const Point *theta, Error *error);
 
 // The index of the pair of parameters j and k, where k <= j.
