@@ -1,7 +1,7 @@
 // The passes that do one operation. An operation without a formula here runs its plain kernel.
 #include <sleef.h>
 
-#include "tree/lanes/vector.h"
+#include "tree/lanes/exponential.h"
 
 // Plain kernels and inverters get this many elements of all lanes at a time.
 enum { PIECE_LENGTH = 32 };
@@ -41,7 +41,6 @@ static void run_plain(const Pass *pass, const Tile *tile, size_t first, size_t c
   for (size_t k = 0; k < count; k++) strand_set(target, first + k, vector_load(out + k * LANES));
 }
 
-INLINE Vector absolute(Vector x) { return (Vector)((Mask)x & INT64_MAX); }
 INLINE Vector lesser(Vector a, Vector b) {
   return vector_blend(vector_is_nan(a), a, vector_least(a, b));
 }
@@ -54,21 +53,6 @@ INLINE Vector log_one_plus(Vector x) {
   Vector sum = 1 + x;
   Vector lost = vector_blend((sum > 0) & (sum < INFINITY), (x - (sum - 1)) / sum, ZERO);
   return SLEEF(log, u35)(sum) + lost;
-}
-
-// As above, but the sum is at most 2, so its rounding is small enough to add back as it is. Each
-// function has a loop of its own, in which one call need not wait for the last.
-static void run_softplus(Strand x, Strand target, size_t length) {
-  Vector small[PIECE_LENGTH];
-  for (size_t first = 0; first < length; first += PIECE_LENGTH) {
-    size_t count = size_min(PIECE_LENGTH, length - first);
-    for (size_t k = 0; k < count; k++)
-      small[k] = SLEEF(exp, u10)(-absolute(strand_get(x, first + k)));
-    for (size_t k = 0; k < count; k++) {
-      Vector tail = SLEEF(log, u35)(1 + small[k]) + (small[k] - ((1 + small[k]) - 1));
-      strand_set(target, first + k, vector_greatest(ZERO, strand_get(x, first + k)) + tail);
-    }
-  }
 }
 
 // The formula reads the arguments as a, b and c.
@@ -111,7 +95,7 @@ static bool run_formula(const Pass *pass, const Tile *tile) {
   case OP_MULTIPLY_ADD: MAP(vector_multiply_add(a, b, c));
   case OP_CLAMP: MAP(vector_least(c, vector_greatest(b, a)));
   case OP_DIVIDE: MAP(a / b);
-  case OP_ABS: MAP(absolute(a));
+  case OP_ABS: MAP(vector_abs(a));
   case OP_SQRT: MAP(vector_sqrt(a));
   case OP_PMIN: MAP(lesser(a, b));
   case OP_PMAX: MAP(greater(a, b));
@@ -122,15 +106,15 @@ static bool run_formula(const Pass *pass, const Tile *tile) {
   case OP_EQUAL: MAP(is_equal(a, b));
   case OP_NOT_EQUAL: MAP(is_unequal(a, b));
   case OP_AND: MAP(is_unequal(a, ZERO) * is_unequal(b, ZERO));
-  case OP_OR: MAP(is_unequal(absolute(a) + absolute(b), ZERO));
+  case OP_OR: MAP(is_unequal(vector_abs(a) + vector_abs(b), ZERO));
   case OP_SELECT: MAP(vector_blend(vector_is_nan(a), a, vector_blend(a != 0, b, c)));
   case OP_REQUIRE: MAP(vector_blend(b == 1, a, vector_splat(NAN)));
   case OP_POWER: MAP(SLEEF(pow, u10)(a, b));
-  case OP_EXP: MAP(SLEEF(exp, u10)(a));
+  case OP_EXP: MAP(vector_exp(a));
   case OP_EXPM1: MAP(SLEEF(expm1, u10)(a));
-  case OP_EXPIT: MAP(1 / (1 + SLEEF(exp, u10)(-a)));
+  case OP_EXPIT: MAP(1 / (1 + vector_exp(-a)));
   case OP_LOG: MAP(SLEEF(log, u35)(a));
-  case OP_SOFTPLUS: run_softplus(first, target, length); return true;
+  case OP_SOFTPLUS: MAP(vector_softplus(a));
   case OP_LOG1P: MAP(log_one_plus(a));
   case OP_SIN: MAP(SLEEF(sin, u35)(a));
   case OP_COS: MAP(SLEEF(cos, u35)(a));

@@ -24,6 +24,9 @@ typedef struct Sums {
 
 _Static_assert(sizeof(Sums) == KEPT_VECTORS * sizeof(Vector), "the plan keeps room for these");
 
+// About the first element, at least 1 / n of the squares is scatter, unless all elements are equal.
+static const double CANCELLED = 1e-11;
+
 INLINE Vector head_at(Links links, const Operands *in, size_t k) {
   switch (links.head) {
   case HEAD_AFFINE: return vector_multiply_add(in->same_a, in->b[k], in->same_c);
@@ -59,7 +62,7 @@ INLINE void count_term(Links links, const Operands *in, Sums *sums, size_t j, Ve
 
 INLINE void add_term(Links links, const Operands *in, Sums *sums, size_t j, Vector x) {
   if (links.tail == TAIL_VARIANCE) x = vector_add_aside(x, -sums->shift, in->one);
-  if (links.tail == TAIL_SUM && links.middle == MIDDLE_CLAMP)
+  if (links.tail == TAIL_SUM && links.middle == MIDDLE_CLAMP && j % 2 == 0)
     sums->first[j] = vector_add_aside(x, sums->first[j], in->one);
   else
     sums->first[j] += x;
@@ -77,6 +80,28 @@ INLINE void run_elements(Links links, const Operands *in, Sums *sums, size_t k, 
     EACH(j, count) count_term(links, in, sums, j, x[j]);
   else
     EACH(j, count) add_term(links, in, sums, j, middle_of(links, in, x[j]));
+}
+
+INLINE void run_span(Links links, const Operands *in, Sums *sums, size_t length) {
+  size_t k = 0;
+  for (; k + PARTIAL_SUMS <= length; k += PARTIAL_SUMS)
+    run_elements(links, in, sums, k, PARTIAL_SUMS);
+  for (; k < length; k++) run_elements(links, in, sums, k, 1);
+}
+
+// Where no element is stored, a variance's shift can come off the constant term and the clamp's
+// bounds, instead of off each element.
+INLINE bool shifts_for_free(Links links, const Operands *in) {
+  return links.tail == TAIL_VARIANCE && links.head == HEAD_AFFINE && !in->head_target &&
+         !in->middle_target;
+}
+
+INLINE void run_shifted(Links links, Operands in, Sums *sums, size_t length) {
+  in.same_c -= sums->shift;
+  in.lower -= sums->shift;
+  in.upper -= sums->shift;
+  in.head_target = in.middle_target = NULL;
+  run_span((Links){links.head, links.middle, TAIL_SQUARES}, &in, sums, length);
 }
 
 INLINE Vector total(const Vector *partial) {
@@ -100,7 +125,8 @@ INLINE void finish(Links links, const Pass *chain, const Tile *tile, const Sums 
   }
   if (links.tail == TAIL_VARIANCE) {
     double n = (double)(ptrdiff_t)tile->sweep->length;
-    second = vector_greatest((Vector){0}, second - sum * sum * (1 / n)) / (n - 1);
+    Vector scatter = second - sum * sum * (1 / n);
+    second = vector_blend(scatter < CANCELLED * second, (Vector){0}, scatter) / (n - 1);
     sum += sums->shift * n;
   }
   if (chain->sum.base != NO_BASE) *vectors_at(&chain->sum, tile) = sum;
@@ -138,10 +164,10 @@ INLINE void run_links(Links links, const Pass *chain, const Tile *tile) {
   } else if (links.tail == TAIL_VARIANCE) {
     sums.shift = middle_of(links, &in, head_at(links, &in, 0));
   }
-  size_t k = 0;
-  for (; k + PARTIAL_SUMS <= length; k += PARTIAL_SUMS)
-    run_elements(links, &in, &sums, k, PARTIAL_SUMS);
-  for (; k < length; k++) run_elements(links, &in, &sums, k, 1);
+  if (shifts_for_free(links, &in))
+    run_shifted(links, in, &sums, length);
+  else
+    run_span(links, &in, &sums, length);
   if (links.tail == TAIL_NONE) return;
   if (tile->element + length == tile->sweep->length) {
     finish(links, chain, tile, &sums);

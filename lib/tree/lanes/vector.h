@@ -44,6 +44,23 @@ INLINE Vector vector_blend(Mask choice, Vector yes, Vector no) {
   return (Vector)((choice & (Mask)yes) | (~choice & (Mask)no));
 }
 
+INLINE Vector vector_abs(Vector x) { return (Vector)((Mask)x & INT64_MAX); }
+
+// Adding this rounds a small number to a whole one, and leaves that in the lowest bits.
+static const double ROUNDER = 0x1.8p52;
+
+// x times 2^k, for a whole k between -2000 and 2000.
+#if defined(LANES_AVX512)
+INLINE Vector vector_scale(Vector x, Vector k) { return _mm512_scalef_pd(x, k); }
+#else
+INLINE Vector vector_scale(Vector x, Vector k) {
+  typedef uint64_t Bits __attribute__((vector_size(sizeof(Vector))));
+  Bits exponents = (Bits)(k + ROUNDER) - (Bits)vector_splat(ROUNDER - 2 * 1023);
+  Bits half = exponents >> 1;
+  return x * (Vector)(half << 52) * (Vector)((exponents - half) << 52);
+}
+#endif
+
 INLINE bool mask_any(Mask mask) {
   int64_t any = 0;
   for (size_t lane = 0; lane < LANES; lane++) any |= mask[lane];
@@ -65,7 +82,8 @@ INLINE Vector vector_sqrt(Vector x) { return (Vector){sqrt(x[0]), sqrt(x[1])}; }
 #endif
 
 // `vector_add_aside` is an addition, done where there are fused multipliers by one of those, since
-// sums and clamps would otherwise queue for the same adders. The compiler must not know `one`.
+// on some processors sums and clamps queue for the same adders.
+// The compiler must not know `one`.
 #if defined(LANES_AVX512) || defined(LANES_AVX2)
 INLINE Vector vector_multiply_add(Vector a, Vector b, Vector c) {
   return INTRINSIC(fmadd)(a, b, c);
