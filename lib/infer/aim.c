@@ -13,9 +13,9 @@
 #include "infer/sight.h"
 
 static const double LEAST_WEIGHT = 0.015;
-// The penalty is (d^2 / (rank + this))^3: slight for ordinary members, but it shuts out the far
-// parts of the parameter space, of which the sight knows nothing.
-static const double PENALTY_SCALE = 9;
+// The penalty is (d^2 / scale)^3: slight for ordinary members, but it shuts out the far parts of
+// the parameter space, of which the sight knows nothing. The scale grows with the cloud's rank.
+static const double PENALTY_SCALE = 5, PENALTY_SCALE_PER_AXIS = 3;
 // The least share of its variance that an aimed coordinate is taken to keep.
 static const double LEAST_VARIANCE = 0.33;
 // A stray's squared distance is more than the gap plus the ratio times any other member's.
@@ -145,11 +145,20 @@ static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *
   return true;
 }
 
+// A weight costs width in each direction that is left out, so where those are many, a small doubt
+// earns less of it.
+static double weight_of_distance(const Sight *sight, const Cloud *cloud) {
+  double doubt = LEAST_WEIGHT + sight->doubt;
+  if (doubt >= 1) return 1;
+  double share = 1 / sqrt((double)(cloud->rank - sight->count));
+  return doubt * (share + (1 - share) * doubt);
+}
+
 bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores, Focus *focus,
                Error *error) {
   if (!take_sight(aim, theta, cloud, error)) return false;
-  double weight = smaller(LEAST_WEIGHT + aim->sight.doubt, 1);
-  double scale = (double)cloud->rank + PENALTY_SCALE,
+  double weight = weight_of_distance(&aim->sight, cloud);
+  double scale = PENALTY_SCALE + PENALTY_SCALE_PER_AXIS * (double)cloud->rank,
          penalty = (1 - weight) / (scale * scale * scale);
   focus->doubt = aim->sight.count > 0 ? aim->sight.doubt : 0;
   focus->count = weight < 1 ? aim->sight.count : 0;

@@ -133,24 +133,25 @@ static bool holds_back(End *end, size_t j, bool upper) {
          !local_settle(search, &region, &site);
 }
 
+static void find_nuisance_limits(End *end, size_t j, Limits *limits) {
+  const Parameter *parameter = &end->search->problem->parameters[j];
+  if (parameter->lower == parameter->upper) return;
+  double value = end->refuter.at[j], best = end->survey->peaks.items[0].theta.at[j];
+  double close = parameter->integer ? 0 : 0.02 * end->witness.steps.at[j];
+  if (end->stuck) close = larger(close, 4 * DEFAULT_TOLERANCE * fabs(value - best));
+  if (value - parameter->lower <= close && holds_back(end, j, false)) limits->lower = true;
+  if (parameter->upper - value <= close && holds_back(end, j, true)) limits->upper = true;
+}
+
 void end_find_limits(End *end, Limits *limits) {
-  const Problem *problem = end->search->problem;
+  const Quantity *quantity = end->reader->quantity;
   const Parameter *own = end_parameter(end);
   if (end->unbounded) return;
   if (own && end->sign * end_value(end) >= end_ceiling(end)) {
-    Limits *limit = &limits[own - problem->parameters];
+    Limits *limit = &limits[quantity->parameter];
     if (own->lower < own->upper) *(end->sign > 0 ? &limit->upper : &limit->lower) = true;
     return;
   }
-  const Point *best = &end->survey->peaks.items[0].theta;
-  for (size_t j = 0; j < problem->parameter_count; j++) {
-    const Parameter *parameter = &problem->parameters[j];
-    if ((own && j == end->reader->quantity->parameter) || parameter->lower == parameter->upper)
-      continue;
-    double value = end->refuter.at[j];
-    double close = parameter->integer ? 0 : 0.02 * end->witness.steps.at[j];
-    if (end->stuck) close = larger(close, 4 * DEFAULT_TOLERANCE * fabs(value - best->at[j]));
-    if (value - parameter->lower <= close && holds_back(end, j, false)) limits[j].lower = true;
-    if (parameter->upper - value <= close && holds_back(end, j, true)) limits[j].upper = true;
-  }
+  for (size_t j = 0; j < end->search->size; j++)
+    if (quantity->derive || j != quantity->parameter) find_nuisance_limits(end, j, &limits[j]);
 }

@@ -170,7 +170,7 @@ static bool box_holds(const Problem *problem, const Region *region, const Point 
 static Point correct(Search *search, const Region *region, const Site *site, const Point *theta,
                      double length) {
   Moves moves;
-  Point no_cost = {0}, move;
+  Point no_cost = {0}, move = {0};
   moves_prepare(&moves, search, region, site, theta, ENTRY_DAMPING);
   moves_fix_integers(&moves, no_cost.at);
   moves_cheapest(&moves, no_cost.at, move.at);
