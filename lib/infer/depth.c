@@ -59,8 +59,8 @@ const char *ranker_name(const Ranker *ranker) {
   return ranker->depth->name ? ranker->depth->name : NAMES[DEPTH_AUTO];
 }
 
-static bool score(Ranker *ranker, const Point *theta, const Cloud *cloud, Ranking *ranking,
-                  Error *error) {
+static bool score(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t needed,
+                  Ranking *ranking, Error *error) {
   ranking->focus.count = 0;
   ranking->focus.weight = 1;
   switch (ranker->kind) {
@@ -68,7 +68,7 @@ static bool score(Ranker *ranker, const Point *theta, const Cloud *cloud, Rankin
     return aim_score(ranker->aim, theta, cloud, ranking->scores, &ranking->focus, error);
   case DEPTH_SPATIAL: return depth_spatial(ranker, cloud, ranking->scores, error);
   case DEPTH_HALFSPACE:
-  case DEPTH_SIMPLICIAL: return depth_planar(ranker, cloud, ranking->scores, error);
+  case DEPTH_SIMPLICIAL: return depth_planar(ranker, cloud, needed + 4, ranking->scores, error);
   case DEPTH_CUSTOM: return depth_custom(ranker, theta, cloud, ranking->scores, error);
   case DEPTH_MAHALANOBIS: break;
   }
@@ -110,7 +110,7 @@ static double stretch(const Ranker *ranker, const Cloud *cloud) {
 
 bool ranker_rank(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t needed,
                  Ranking *ranking, Error *error) {
-  if (!score(ranker, theta, cloud, ranking, error)) return false;
+  if (!score(ranker, theta, cloud, needed, ranking, error)) return false;
   size_t rows = cloud->members - 1;
   double *scores = ranking->scores;
   ranking->count = order_count_at_least(scores, rows, least_tied(ranker, cloud, scores[rows]));

@@ -54,11 +54,14 @@ static inline bool ranker_counts(const Ranker *ranker) {
 bool ranker_rank(Ranker *ranker, const Point *theta, const Cloud *cloud, size_t needed,
                  Ranking *ranking, Error *error);
 
-// The depths other than Mahalanobis's and the default. Each writes one score per member.
+// The depths other than Mahalanobis's and the default. Each writes one score per member. The planar
+// ones are exact only for the `wanted` most unusual, and all as unusual as the observed release.
 bool depth_spatial(const Ranker *ranker, const Cloud *cloud, double *scores, Error *error);
-bool depth_planar(const Ranker *ranker, const Cloud *cloud, double *scores, Error *error);
+bool depth_planar(const Ranker *ranker, const Cloud *cloud, size_t wanted, double *scores,
+                  Error *error);
 bool depth_custom(const Ranker *ranker, const Point *theta, const Cloud *cloud, double *scores,
                   Error *error);
 
 // Sorts the indices of the members by the first of `columns` arrays, then the second, and so on.
+// The first must rise with the first release, and `order` has the room of a ranker's `indices`.
 void depth_sort_members(const Cloud *cloud, const double *arrays, size_t columns, size_t *order);

@@ -14,6 +14,8 @@ static const double SAME = 1e-9;
 // Angles are measured along a diamond, which keeps their order and needs no trigonometry.
 static const double HALF_TURN = 2, NO_ANGLE = -1;
 
+enum { CORNERS = 12 };
+
 static double pairs(double count) { return count * (count - 1) / 2; }
 
 // Between 0 and 1.
@@ -33,9 +35,9 @@ static void score_line(const Ranker *ranker, const Cloud *cloud, double *scores)
   }
 }
 
-VECTORISED static void measure_angles(const Cloud *cloud, size_t from, double *restrict angles) {
+VECTORISED static void measure_angles(const Cloud *cloud, double from_x, double from_y,
+                                      double *restrict angles) {
   const double *xs = cloud->axes, *ys = cloud->axes + cloud->stride;
-  double from_x = xs[from], from_y = ys[from];
 #pragma omp simd
   for (size_t i = 0; i < cloud->stride; i++) {
     double x = xs[i] - from_x, y = ys[i] - from_y, size = fabs(x) + fabs(y);
@@ -74,10 +76,15 @@ static size_t sort_angles(double *angles, size_t members, size_t *starts, double
   return count;
 }
 
-// The most members in an open halfplane beside member `from`, or the triangles that miss it.
-static double count_around(const Ranker *ranker, const Cloud *cloud, size_t from) {
+// What lies around a place: the most members in an open halfplane beside it, and the triangles of
+// members that miss it.
+typedef struct Surroundings {
+  double most, triangles;
+} Surroundings;
+
+static Surroundings look_around(const Ranker *ranker, const Cloud *cloud, double x, double y) {
   double *angles = ranker->scratch, *sorted = ranker->scratch + cloud->stride;
-  measure_angles(cloud, from, angles);
+  measure_angles(cloud, x, y, angles);
   size_t count = sort_angles(angles, cloud->members, ranker->indices, sorted), most = 0;
   for (size_t i = 0; i < count; i++) sorted[count + i] = sorted[i] + 2 * HALF_TURN;
   double triangles = 0;
@@ -86,7 +93,53 @@ static double count_around(const Ranker *ranker, const Cloud *cloud, size_t from
     most = size_max(most, end - first);
     triangles += pairs((double)(end - first - 1));
   }
-  return ranker->kind == DEPTH_HALFSPACE ? (double)most : triangles;
+  return (Surroundings){(double)most, triangles};
+}
+
+static double score_member(const Ranker *ranker, const Cloud *cloud, size_t i) {
+  Surroundings around = look_around(ranker, cloud, cloud->axes[i], cloud->axes[cloud->stride + i]);
+  return (ranker->kind == DEPTH_HALFSPACE ? around.most : around.triangles) +
+         tie_break(cloud->distances[i]);
+}
+
+// A bound on the scores within this squared distance. No place in a polygon has a lower halfspace
+// depth than all its corners, and among n members a place of depth k lies in at least about
+// n k^2 / 2 - 2 k^3 / 3 triangles (Wagner 2003, On k-sets and applications).
+static double bound_within(const Ranker *ranker, const Cloud *cloud, double distance) {
+  double radius = sqrt(distance) / cos(M_PI / CORNERS), most = 0, n = (double)cloud->members;
+  for (int corner = 0; corner < CORNERS; corner++) {
+    double angle = 2 * M_PI * corner / CORNERS;
+    most = fmax(most, look_around(ranker, cloud, radius * cos(angle), radius * sin(angle)).most);
+  }
+  if (ranker->kind == DEPTH_HALFSPACE) return most + 1;
+  double k = fmin(n - most - 1, n / 4);
+  return pairs(n - 1) * (n - 3) / 3 - (k > 0 ? k * k * (n / 2 - k) : 0) + 1;
+}
+
+// Scores ring after ring from the outside in, until all that is left lies deeper than both the
+// observed release and the `wanted` most unusual. Those members share the bound as their score.
+static bool score_rings(const Ranker *ranker, const Cloud *cloud, size_t wanted, double *scores,
+                        Error *error) {
+  size_t rows = cloud->members - 1;
+  memset(scores, 0, rows * sizeof *scores);
+  scores[rows] = score_member(ranker, cloud, rows);
+  double outer = INFINITY;
+  for (size_t count = 2 * wanted; outer >= 0; count += count / 2) {
+    double inner = count < rows ? order_largest(cloud->distances, rows, count) : -1;
+    for (size_t i = 0; i < rows; i++) {
+      if (cloud->distances[i] <= inner || cloud->distances[i] > outer) continue;
+      if (!control_continue(ranker->control, error)) return false;
+      scores[i] = score_member(ranker, cloud, i);
+    }
+    outer = inner;
+    if (inner < 0 || inner > cloud->distances[rows]) continue;
+    double bound = bound_within(ranker, cloud, inner);
+    if (bound + 1 > fmin(scores[rows], order_largest(scores, rows, wanted))) continue;
+    for (size_t i = 0; i < rows; i++)
+      if (cloud->distances[i] <= inner) scores[i] = bound;
+    break;
+  }
+  return true;
 }
 
 // The farthest member is a corner of the hull, so its depth is the lowest and its tie-break the
@@ -96,7 +149,8 @@ static bool observed_is_far_out(const Cloud *cloud) {
   return order_count_at_least(cloud->distances, cloud->members, observed / 2) == 1;
 }
 
-bool depth_planar(const Ranker *ranker, const Cloud *cloud, double *scores, Error *error) {
+bool depth_planar(const Ranker *ranker, const Cloud *cloud, size_t wanted, double *scores,
+                  Error *error) {
   if (cloud->rank <= 1) {
     score_line(ranker, cloud, scores);
     return true;
@@ -105,9 +159,5 @@ bool depth_planar(const Ranker *ranker, const Cloud *cloud, double *scores, Erro
     memcpy(scores, cloud->distances, cloud->members * sizeof *scores);
     return true;
   }
-  for (size_t i = 0; i < cloud->members; i++) {
-    if (!control_continue(ranker->control, error)) return false;
-    scores[i] = count_around(ranker, cloud, i) + tie_break(cloud->distances[i]);
-  }
-  return true;
+  return score_rings(ranker, cloud, wanted, scores, error);
 }

@@ -10,8 +10,9 @@
 // The range of a move's length in the metric, and of the temperature at a threshold of 1.
 static const double SHORTEST = 0.003, LONGEST = 2, HOTTEST = 0.15, COLDEST = 0.01;
 static const double DAMPING = 1e-4;
-// The share of a step over which roughness is judged.
-static const double NUDGE = 0.01;
+// The share of a step over which roughness is judged, and a jump in a score too small to move an
+// end.
+static const double NUDGE = 0.01, SLIGHT_JUMP = 0.003;
 
 // Within so many steps of a declared bound, this share of the moves rescales the distance to it.
 static const double NEAR_BOUND = 8, TOWARD_BOUND = 0.15;
@@ -123,7 +124,7 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
   if (!search_visit(search, site)) return false;
   size_t members = search->kept->cloud.members;
   const double *scores = search->kept->ranking.scores;
-  double *second = search->stencil->sides[0], first_total = 0, second_total = 0;
+  double *second = search->stencil->sides[0], first_total = 0, second_total = 0, jump = 0;
   memcpy(second, scores, members * sizeof *second);
   if (!add_nudged(search, region, site, 1, -2, second) ||
       !add_nudged(search, region, site, 2, 1, second))
@@ -131,8 +132,10 @@ bool local_is_rough(Search *search, const Region *region, Site *site) {
   for (size_t i = 0; i < members; i++) {
     first_total += fabs(search->latest->ranking.scores[i] - scores[i]);
     second_total += fabs(second[i]);
+    jump = larger(jump, fabs(second[i]));
   }
-  return second_total >= 0.1 * first_total || first_total < 1e-9 || ranker_counts(&search->ranker);
+  if (first_total < 1e-9 || ranker_counts(&search->ranker)) return true;
+  return second_total >= 0.1 * first_total && jump > SLIGHT_JUMP;
 }
 
 Patience local_patience(Search *search, const Region *region, Site *site) {

@@ -27,8 +27,8 @@ static const Node *map(Maker *maker, Op op, const Node *x, const Node *y, const 
   const Node *arguments[] = {x, y, z};
   size_t count = z ? 3 : y ? 2 : 1;
   size_t length = 1;
-  for (size_t i = 0; op_info(op)->kind != KIND_REDUCTION && i < count; i++)
-    length = size_max(length, arguments[i]->length);
+  for (size_t i = 0; op_info(op)->kind != KIND_REDUCTION && i < COUNT_OF(arguments); i++)
+    if (arguments[i]) length = size_max(length, arguments[i]->length);
   return whole(maker, op, arguments, count, length, (Detail){0});
 }
 

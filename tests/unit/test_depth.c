@@ -127,6 +127,29 @@ static void test_definitions(void **state) {
   assert_as_defined("simplicial", simplicial);
 }
 
+// A search that asks for the greatest count has every member scored, and one that asks for the
+// least has the most left out.
+static void test_inner_members_are_safely_skipped(void **state) {
+  (void)state;
+  enum { MANY = 299 };
+  for (unsigned seed = 0; seed < 120; seed++) {
+    ToyModel model = model_of(seed % 3 ? skewed : lattice, 2);
+    double observed[TOY_MAX_RELEASES];
+    toy_release(&model, (double[]){0, 1.3}, seed, observed);
+    Toy toy;
+    toy_open(&toy, &model, MANY, seed, observed);
+    Search search;
+    Depth depth = {.name = seed % 2 ? "halfspace" : "simplicial"};
+    assert_true(search_open(&search, &toy.problem, &depth, (Targets){0}, &toy.control, &toy.error));
+    Point theta = {{ORIGIN[0], ORIGIN[1]}};
+    size_t count = search_try(&search, &theta).count;
+    search.needed = MANY;
+    assert_int_equal(count, search_try(&search, &theta).count);
+    search_close(&search);
+    toy_close(&toy);
+  }
+}
+
 // The lattice's two releases in absurd units, with a constant and a dependent one.
 static void disguise(double *releases) {
   releases[2] = 0.1 * releases[0] - 0.3 * releases[1] + 1e4;
@@ -242,6 +265,7 @@ static void test_order(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(test_definitions),
+      cmocka_unit_test(test_inner_members_are_safely_skipped),
       cmocka_unit_test(test_units_and_singular_clouds),
       cmocka_unit_test(test_p_values_are_uniform),
       cmocka_unit_test(test_default_depth_is_efficient),
