@@ -12,7 +12,7 @@ static const double SHORTEST = 0.003, LONGEST = 2, HOTTEST = 0.15, COLDEST = 0.0
 static const double DAMPING = 1e-4;
 // The share of a step over which roughness is judged, and a jump in a score too small to move an
 // end.
-static const double NUDGE = 0.01, SLIGHT_JUMP = 0.003;
+static const double NUDGE = 0.01, SLIGHT_JUMP = 0.015;
 
 // Within so many steps of a declared bound, this share of the moves rescales the distance to it.
 static const double NEAR_BOUND = 8, TOWARD_BOUND = 0.15;
