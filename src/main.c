@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "console.h"
@@ -82,11 +83,19 @@ static Status run_session(Session *session, const Options *options, Console *con
   return STATUS_OK;
 }
 
+// Sets `errno` if it is not.
+static bool is_readable(const char *path) {
+  struct stat status;
+  if (access(path, R_OK) != 0 || stat(path, &status) != 0) return false;
+  errno = EISDIR;
+  return !S_ISDIR(status.st_mode);
+}
+
 static Status run(const Options *options, Console *console) {
   Error error;
   if (options->help) return show(console, OPTIONS_USAGE);
   if (options->version) return show(console, "repro " REPRO_VERSION "\n");
-  if (options->file && access(options->file, R_OK) != 0) {
+  if (options->file && !is_readable(options->file)) {
     error_set(&error, "could not read `%s`: %s", options->file, strerror(errno));
     return report_usage(console, &error);
   }

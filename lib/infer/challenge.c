@@ -7,7 +7,7 @@
 #include "infer/local.h"
 #include "infer/matrix.h"
 
-// A miss by this share of the distance from the best-fitting point would matter.
+// A miss by this share of the end's reach would matter.
 static const double MATERIAL = 0.01;
 // The shares between which the valley is scanned, unless so many thresholds are lacking before.
 static const double FIRST_LOOK = 0.15, LAST_LOOK = 100, STEEP = 20;
@@ -16,10 +16,9 @@ static const Patience ALONG_FLAT = {.least = 60, .most = 900, .near = 0.03};
 
 enum { MOST_CHALLENGES = 200 };
 
-// The region that starts this share of the end's distance from the best-fitting point past it.
+// The region that starts this share of the end's reach past it.
 static bool past_by(const End *end, double share, Region *region) {
-  double distance = larger(end->level - end->centre, end->scale);
-  return end_beyond(end, end->level + larger(share * distance, end_gap_at(end, end->level)),
+  return end_beyond(end, end->level + larger(share * end_reach(end), end_gap_at(end, end->level)),
                     region);
 }
 
@@ -111,19 +110,19 @@ typedef struct Failures {
 // Looks for an accepted point past the end, and leaves the site at it.
 static bool find_past(End *end, Failures *failures, Site *site) {
   Search *search = end->search;
-  double level = end->level, distance = fabs(level - end->centre);
+  double level = end->level, reach = end_reach(end);
   Region past;
   *site = end->witness;
   if (!end_beyond(end, level + end_gap_at(end, level), &past)) return false;
   if (local_settle(search, &past, site)) return true;
   Site peak = *site;
   end->stuck = isinf(peak.verdict.margin);
-  if (!end->stuck && level - failures->restart > 0.05 * distance) {
+  if (!end->stuck && level - failures->restart > 0.05 * reach) {
     failures->restart = level;
     if (local_restart(search, &past, site)) return true;
     peak = *site;
   }
-  if (level - failures->afar > 0.25 * distance) {
+  if (level - failures->afar > 0.25 * reach) {
     if (challenge_afar(end, &past, &peak, site)) return true;
     failures->afar = level;
   }

@@ -29,15 +29,35 @@ double end_level_at(const End *end, const Point *theta) {
   return end->sign * search_read(end->search, end->reader, theta);
 }
 
-double end_scale_at(const End *end, const Site *site) {
+static Point slopes_at(const End *end, const Site *site) {
   Search *search = end->search;
   Point slopes = {0};
   if (!search->failed)
     search_check(search, reader_slopes(end->reader, search->problem, &site->theta, &site->steps,
                                        0.1, &slopes, search->error));
+  return slopes;
+}
+
+double end_scale_at(const End *end, const Site *site) {
+  Point slopes = slopes_at(end, site);
   double scale = 0;
-  for (size_t j = 0; j < search->size; j++) scale = hypot(scale, 2 * slopes.at[j]);
+  for (size_t j = 0; j < end->search->size; j++) scale = hypot(scale, 2 * slopes.at[j]);
   return scale > 0 ? scale : larger(fabs(end->centre), 1e-3) * 1e-3;
+}
+
+double end_reach(const End *end) {
+  const Site *site = &end->witness;
+  size_t size = end->search->size;
+  double factor[INFER_MAX_PARAMETERS * INFER_MAX_PARAMETERS];
+  memcpy(factor, site->metric, size * size * sizeof *factor);
+  for (size_t j = 0; j < size; j++) factor[j * size + j] += 1e-9;
+  matrix_factor(factor, size);
+  Point slopes = slopes_at(end, site);
+  matrix_solve_lower(factor, slopes.at, size);
+  double local =
+      1.5 * sqrt(larger(site->verdict.threshold, 1) * vector_dot(slopes.at, slopes.at, size));
+  double whole = larger(end->level - end->centre, end->scale);
+  return local > 0 ? smaller(local, whole) : whole;
 }
 
 double end_gap_at(const End *end, double level) {
@@ -112,6 +132,8 @@ static bool is_whole(const End *end) {
 double end_value(const End *end) {
   if (end->unbounded) return end->sign * INFINITY;
   double outward = is_whole(end) ? 0 : end_gap_at(end, end->level);
+  // Rounding must not give a quantity a sign that it never has.
+  if (end->stuck && end->level <= 0) outward = smaller(outward, -end->level);
   return end->sign * smaller(end->level + outward, end_ceiling(end)) + 0.0;
 }
 

@@ -56,6 +56,10 @@ double end_level_at(const End *end, const Point *theta);
 // How much the level changes over one unit of the site's metric, roughly.
 double end_scale_at(const End *end, const Site *site);
 
+// The end's distance from the best-fitting point; or less, if the quantity changes far more slowly
+// at the end than there, as a ratio does away from its pole.
+double end_reach(const End *end);
+
 // How far past `level` a refutation must hold. Near 0 or a bound it shrinks, so that the end of a
 // parameter that spans orders of magnitude keeps its leading digits.
 double end_gap_at(const End *end, double level);

@@ -13,6 +13,8 @@ static const double SECANT = 1e-4;
 static const double INSET = 1e-12;
 // In steps: how closely a band of no width must be met.
 static const double EXACT = 1e-11;
+// Missing it by this share of its value is never rounding, unless that value is nearly 0.
+static const double PLAIN_MISS = 1e-3, NEARLY_ZERO = 1e-6;
 // Keeps a parameter that the metric cannot see from moving for no reason.
 static const double ENTRY_DAMPING = 1e-7;
 
@@ -53,7 +55,10 @@ size_t region_free_count(const Region *region, size_t size) {
 static bool band_holds(const Band *band, double value, double change_per_step) {
   if (band->lower < band->upper || isinf(value))
     return value >= band->lower && value <= band->upper;
-  return fabs(value - band->lower) <= EXACT * change_per_step + 8 * DBL_EPSILON * fabs(value);
+  // At a jump or a pole the slope is boundless, and would excuse any miss.
+  double miss = fabs(value - band->lower), size = fabs(band->lower);
+  if (size > NEARLY_ZERO && miss > PLAIN_MISS * size) return false;
+  return miss <= EXACT * change_per_step + 8 * DBL_EPSILON * fabs(value);
 }
 
 // The length of the band's slopes at theta. Outside the band the secants widen until they see a

@@ -9,8 +9,10 @@
 
 // Two peaks are one within this squared distance.
 static const double SAME_PEAK = 4;
+// A spot that lacks less margin than this is a good one.
+static const double NEAR_MISS = 2;
 
-enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 2 };
+enum { MOST_WAVES = 3, WAVE_GROWTH = 4, REVISITS = 2, MOST_CARRIED = 8 };
 // A plain is combed with up to so many trials, until so many of them are off it.
 enum { MOST_COMBED = 40000, ENOUGH_OFF_PLAIN = 24, MOST_PLAINS = 16, MOST_COMBINGS = 8 };
 
@@ -253,7 +255,21 @@ void survey_run(Survey *survey, Search *search, const Region *region, const doub
   search_check(search, false);
 }
 
+// Near a pole, as a ratio has, the least move changes a quantity at will and leaves the cloud as it
+// is. So a good spot may stay good when it is carried into a band.
+static bool carry_spots(const Survey *survey, Search *search, const Region *part, Site *site) {
+  for (size_t i = 0; i < size_min(survey->spots.count, MOST_CARRIED); i++) {
+    const Spot *spot = &survey->spots.items[i];
+    site_start(site, search->problem, &spot->theta);
+    if (spot->margin > -NEAR_MISS && region_enter(search, part, site, &site->theta) &&
+        search_visit(search, site) && verdict_accepts(site->verdict))
+      return true;
+  }
+  return false;
+}
+
 bool survey_revisit(const Survey *survey, Search *search, const Region *part, Site *site) {
+  if (part->band_count > 0 && carry_spots(survey, search, part, site)) return true;
   size_t visits = 0;
   for (size_t i = 0; i < survey->spots.count && visits < REVISITS && !search->failed; i++) {
     const Spot *spot = &survey->spots.items[i];

@@ -142,12 +142,11 @@ Patience local_patience(Search *search, const Region *region, Site *site) {
   size_t free = region_free_count(region, search->size);
   bool rough = local_is_rough(search, region, site);
   if (!verdict_is_near(site->verdict)) return (Patience){.least = (rough ? 16 : 4) * free};
-  // A depth that counts is rough everywhere, and slow.
-  if (rough && ranker_counts(&search->ranker))
-    return (Patience){.least = 60, .most = 240, .near = 0.05};
   // In many dimensions specks are too rare for more trials to meet them.
   if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
-  if (rough) return (Patience){.least = 150, .most = 2000, .near = 0.1};
+  // A depth that counts is rough everywhere, but the less so the more members it counts.
+  size_t fineness = ranker_counts(&search->ranker) ? search->problem->simulator.rows / 250 + 1 : 1;
+  if (rough) return (Patience){.least = 150, .most = size_max(2000 / fineness, 300), .near = 0.1};
   if (search_is_unsteady(search)) return (Patience){.least = 40, .most = 600, .near = 0.015};
   return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }

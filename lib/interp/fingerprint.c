@@ -168,19 +168,6 @@ static bool survey_function(Survey *survey, const Function *function) {
 
 // ---- The world outside the script --------------------------------------------------------------
 
-// It counts as read, also if a checkpoint or the other ranks leave no replicate to run here.
-static void note_argument(Survey *survey, const char *name) {
-  Session *session = survey->interp->session;
-  const SessionOptions *options = &session->options;
-  size_t length = strlen(name);
-  for (size_t i = 0; i < options->argument_count; i++) {
-    const char *pair = options->arguments[i];
-    if (strncmp(pair, name, length) != 0 || pair[length] != '=') continue;
-    note_name(survey, pair);
-    session->arguments_read[i] = true;
-  }
-}
-
 static bool note_file(Survey *survey, const char *path) {
   struct stat status;
   if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return true;
@@ -192,12 +179,27 @@ static bool note_file(Survey *survey, const char *path) {
   return ok;
 }
 
+// It counts as read, also if a checkpoint or the other ranks leave no replicate to run here.
+static bool note_argument(Survey *survey, const char *name) {
+  Session *session = survey->interp->session;
+  const SessionOptions *options = &session->options;
+  size_t length = strlen(name);
+  for (size_t i = 0; i < options->argument_count; i++) {
+    const char *pair = options->arguments[i];
+    if (strncmp(pair, name, length) != 0 || pair[length] != '=') continue;
+    note_name(survey, pair);
+    session->arguments_read[i] = true;
+    if (survey->reads_files && !note_file(survey, pair + length + 1)) return false;
+  }
+  return true;
+}
+
 static bool survey_world(Survey *survey, const Table *settings) {
   for (size_t j = 0; j < settings->column_count; j++)
     for (size_t row = 0; settings->columns[j].strings && row < settings->row_count; row++)
       if (!keep_string(survey, settings->columns[j].strings[row])) return false;
   for (size_t i = 0; i < survey->strings.count; i++) {
-    if (survey->reads_arguments) note_argument(survey, survey->strings.items[i]);
+    if (survey->reads_arguments && !note_argument(survey, survey->strings.items[i])) return false;
     if (survey->reads_files && !note_file(survey, survey->strings.items[i])) return false;
   }
   return true;

@@ -21,7 +21,8 @@ static void print_confidence(Value result, Text *out) {
   text_printf(out, "%s%% confidence", number_text(100 * (1 - number(result, "alpha"))).text);
 }
 
-// The ends are rounded outward, with enough digits to show three of the width.
+// The ends are rounded outward, with enough digits to show three of the width, and all
+// before the point.
 static void print_ends(double lower, double upper, Text *out) {
   const int most_digits = 15;
   double ends[] = {lower, upper};
@@ -29,6 +30,7 @@ static void print_ends(double lower, double upper, Text *out) {
     double x = ends[side];
     double digits =
         fmin(most_digits, fmax(RESULT_DIGITS, ceil(log10(fabs(x) / (upper - lower))) + 3));
+    if (fabs(x) < pow(10, most_digits)) digits = fmax(digits, floor(log10(fabs(x))) + 1);
     NumberText text = number_format(x, isfinite(x) && x != 0 ? (int)digits : RESULT_DIGITS);
     double shown = number_parse(text.text, NULL);
     if (side == 0 ? shown > x : shown < x) {

@@ -182,6 +182,31 @@ static bool choose_type(Reader *reader, size_t column, Error *error) {
          not_a_number(reader, column, texts > 0 ? CELL_TEXT : CELL_LOGICAL, error);
 }
 
+// R writes no blank rows, and other writers show by a blank cell that they write missing values so.
+// Among numbers alone, a row of those looks just like a blank one.
+static bool may_write_missing_rows(const Reader *reader) {
+  bool sign = false;
+  for (size_t j = reader->layout.first_column; j < reader->layout.end_column; j++) {
+    const Survey *survey = &reader->surveys[j];
+    if (survey->type != COLUMN_NUMBERS) return false;
+    sign |=
+        survey->count[CELL_BLANK] > 0 || layout_heading(&reader->sheet, &reader->layout, j)->quoted;
+  }
+  return sign;
+}
+
+static bool check_blank_rows(const Reader *reader, Error *error) {
+  const Layout *layout = &reader->layout;
+  if (!may_write_missing_rows(reader)) return true;
+  for (size_t row = layout->first_row + !layout->has_header; row < layout->end_row; row++) {
+    if (reader->sheet.records.items[row].gap < layout->end_column) continue;
+    sheet_error(reader->sheet.input, line_of(reader, row) - 1, error, "%s",
+                "this row is blank, so it may be a gap or a row of missing numbers");
+    return error_help(error, "delete it, or write NA in its fields");
+  }
+  return true;
+}
+
 // ---- The decimal mark --------------------------------------------------------------------------
 
 typedef struct Sighting {
@@ -292,7 +317,8 @@ static bool read_columns(Reader *reader, Table *table, Error *error) {
   survey_cells(reader);
   for (size_t j = layout->first_column; j < layout->end_column; j++)
     if (!name_column(reader, j, error) || !choose_type(reader, j, error)) return false;
-  return choose_decimal(reader, error) && fill_table(reader, table, error);
+  return check_blank_rows(reader, error) && choose_decimal(reader, error) &&
+         fill_table(reader, table, error);
 }
 
 static bool read_input(const CsvInput *input, Reader reader, Table *table, Error *error) {

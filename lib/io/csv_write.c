@@ -79,6 +79,9 @@ static void write_row(Writer *writer, size_t row) {
 
 bool csv_write_table(const Table *table, const Control *control, Text *out, Error *error) {
   if (table->column_count == 0) return error_set(error, "a CSV file needs at least one column");
+  for (size_t j = 0; j < table->column_count; j++)
+    if (cell_classify(table->columns[j].name, strlen(table->columns[j].name)).kind == CELL_BLANK)
+      return error_set(error, "column %zu needs a name, or it would be read as row names", j + 1);
   Writer writer = {.table = table, .out = out};
   writer.needs_guards = memory_zeroed(table->column_count, sizeof(bool), error);
   if (!writer.needs_guards) return false;

@@ -58,7 +58,7 @@ static size_t first_value(const Sheet *sheet, size_t row) {
 }
 
 static bool touches_next(const Sheet *sheet, size_t row) {
-  return !record_at(sheet, row + 1)->after_gap;
+  return record_at(sheet, row + 1)->gap == 0;
 }
 
 // Whether some column has text in this row and a number in the next.
@@ -121,6 +121,12 @@ static bool may_be_default_names(const Sheet *sheet, size_t row, size_t width) {
   return width > 1 || kind_at(sheet, row + 1, 0) != CELL_NUMBER;
 }
 
+static bool are_years_above_other_numbers(const Sheet *sheet, size_t row, size_t width) {
+  for (size_t j = 0; j < width; j++)
+    if (!is_year(sheet_cell(sheet, row, j)) || is_year(sheet_cell(sheet, row + 1, j))) return false;
+  return width > 1;
+}
+
 static Verdict judge_first_row(const Sheet *sheet, size_t row, size_t width) {
   bool has_name = false;
   for (size_t j = 0; j < width; j++) {
@@ -137,6 +143,7 @@ static Verdict judge_first_row(const Sheet *sheet, size_t row, size_t width) {
     return VERDICT_HEADER;
   bool first_is_index = empty_corner && start == 1 && sheet_cell(sheet, row + 1, 0)->value == 0;
   return has_text_over_number(sheet, row) || first_is_index ||
+                 (has_next && are_years_above_other_numbers(sheet, row, width)) ||
                  may_be_default_names(sheet, row, width)
              ? VERDICT_UNSURE
              : VERDICT_DATA;
@@ -148,11 +155,12 @@ static bool unsure_of_header(const Sheet *sheet, size_t row, Error *error) {
   return error_help(error, "say which with `header = false` or `header = true`");
 }
 
-// R's write.table puts no name above the row names, which it quotes.
+// R's write.table puts no name above the row names, which it quotes. Between commas, bare words
+// and one field too many are more likely a number with a comma in it.
 static bool is_short_header(const Sheet *sheet, size_t row, size_t width) {
   const Cell *corner = sheet_cell(sheet, row + 1, 0);
   return record_at(sheet, row)->count + 1 == width && touches_next(sheet, row) &&
-         (corner->quoted || (corner->kind == CELL_TEXT && width > 2));
+         (corner->quoted || (corner->kind == CELL_TEXT && width > 2 && sheet->separator != ','));
 }
 
 // A heading above 1,5 and 2,25 may belong to one column of numbers with decimal commas.
@@ -182,8 +190,7 @@ static bool check_title(const Sheet *sheet, size_t top, size_t width, Verdict ve
   if (!stands_apart && may_be_one_column(sheet, top, width))
     return unsure_of_commas(sheet, top, error);
   bool leaves_data = top + 1 < sheet->records.count || verdict != VERDICT_HEADER;
-  bool is_lone = count_values(sheet, top - 1) == 1 &&
-                 (verdict == VERDICT_HEADER || !fits(record_at(sheet, top - 1), width));
+  bool is_lone = count_values(sheet, top - 1) == 1 && !fits(record_at(sheet, top - 1), width);
   if (leaves_data && (stands_apart || is_lone)) return true;
   if (!fits(record_at(sheet, top - 1), width)) return wrong_width(sheet, top - 1, width, error);
   sheet_error(sheet->input, record_at(sheet, top - 1)->line, error, "%s",
@@ -246,6 +253,22 @@ static bool check_total(const Sheet *sheet, const Layout *layout, Error *error) 
   return true;
 }
 
+// A spreadsheet pads a note below the table to the table's width, like a row of missing values.
+static bool check_notes(const Sheet *sheet, const Layout *layout, Error *error) {
+  if (sheet->input->options.has_rows || layout->end_column - layout->first_column < 2) return true;
+  for (size_t row = layout->end_row; row-- > layout->first_row + 1;) {
+    const Cell *cell = sheet_cell(sheet, row, layout->first_column);
+    if (cell->kind != CELL_TEXT || count_values(sheet, row) > 1) break;
+    if (touches_next(sheet, row - 1) && (cell->quoted || !strstr(sheet_text(sheet, cell), ": ")))
+      continue;
+    sheet_error(sheet->input, record_at(sheet, row)->line, error, "%s",
+                "this row holds only text, so it may be a note below the table");
+    return error_help(error, "leave it out with `rows = %zu`, or keep it with `rows = %zu`",
+                      row - layout->first_row, layout->end_row - layout->first_row);
+  }
+  return true;
+}
+
 bool layout_find(const Sheet *sheet, bool expects_header, Layout *layout, Error *error) {
   const CsvOptions *options = &sheet->input->options;
   if (sheet->records.count == 0) return error_set(error, "%s holds no table", sheet->input->name);
@@ -260,7 +283,7 @@ bool layout_find(const Sheet *sheet, bool expects_header, Layout *layout, Error 
     layout->first_column = size_min(layout->first_column, first_value(sheet, row));
   }
   if (layout->short_header) layout->first_column = 0;
-  return check_total(sheet, layout, error);
+  return check_total(sheet, layout, error) && check_notes(sheet, layout, error);
 }
 
 const Cell *layout_heading(const Sheet *sheet, const Layout *layout, size_t column) {

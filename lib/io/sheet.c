@@ -28,7 +28,9 @@ static void end_field(void *bytes, size_t length, void *context) {
   Cutter *cutter = context;
   Sheet *sheet = cutter->sheet;
   bool quoted = cutter->parser.quoted;
-  if (sheet->separator == ' ' && length == 0 && !quoted) return;
+  // NumPy starts its header with a #.
+  bool is_mark = cutter->record.count == 0 && length == 1 && *(const char *)bytes == '#';
+  if (sheet->separator == ' ' && (length == 0 || is_mark) && !quoted) return;
   Cell cell = cell_classify(bytes, length);
   cell.quoted = quoted;
   if (length > 0) {
@@ -49,15 +51,15 @@ static void end_record(int terminator, void *context) {
   // libcsv reports both halves of CRLF, and the second is no blank row.
   bool is_second_half =
       terminator == '\n' && cutter->terminator == '\r' && cutter->record.count == 0;
-  bool after_gap = is_second_half ? cutter->record.after_gap : !cutter->has_value;
+  size_t blank_cells = is_second_half ? 0 : size_max(cutter->record.count, 1);
+  size_t gap = cutter->has_value ? 0 : size_max(cutter->record.gap, blank_cells);
   cutter->terminator = terminator;
   if (cutter->has_value)
     cutter->ok = cutter->ok && LIST_PUSH(&sheet->records, cutter->record, cutter->error);
   else
     sheet->cells.count = cutter->record.first;
-  cutter->record = (Record){.first = (uint32_t)sheet->cells.count,
-                            .line = (uint32_t)cutter->line,
-                            .after_gap = after_gap};
+  cutter->record = (Record){
+      .first = (uint32_t)sheet->cells.count, .line = (uint32_t)cutter->line, .gap = (uint32_t)gap};
   cutter->has_value = false;
 }
 

@@ -12,7 +12,7 @@ typedef struct Record {
   uint32_t first, count; // its cells
   uint32_t filled;       // its count, less the blank cells at the end
   uint32_t line;         // on which it starts
-  bool after_gap;        // a blank row lies just above it
+  uint32_t gap;          // the most cells in a blank row just above it; 0 if there is none
 } Record;
 
 // Blank rows have no record.

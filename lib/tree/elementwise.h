@@ -86,6 +86,8 @@ enum {
   X(SINH, 1, 0, sinh(a), "sinh(x)", "The hyperbolic sine.\nExample: sinh(1)") \
   X(COSH, 1, 0, cosh(a), "cosh(x)", "The hyperbolic cosine.\nExample: cosh(1)") \
   X(TANH, 1, 0, tanh(a), "tanh(x)", "The hyperbolic tangent.\nExample: tanh(1)") \
+  X(CHOOSE, 2, TRAIT_EXPENSIVE, b == floor(b) ? choose(a, b) : NAN, "choose(n, k)", \
+    "The binomial coefficient, or NaN if k is not whole.\nExample: choose(5, 2)") \
   X(LGAMMA, 1, 0, log_gamma(a), "lgamma(x)", \
     "The logarithm of the gamma function's absolute value.\nExample: lgamma(5)") \
   X(DIGAMMA, 1, 0, digamma(a), "digamma(x)", "The derivative of `lgamma`.\nExample: digamma(1)")

@@ -16,12 +16,11 @@ double *plot_points(Chart *chart, double lower, double upper, size_t count) {
 }
 
 // One call per point, so that the function may branch on its argument.
-static bool trace_function(const Invocation *call, size_t i, Chart *chart, double lower,
-                           double upper, Curve *curve) {
-  const double *x = plot_points(chart, lower, upper, CURVE_POINTS);
-  double *y = ARENA_NEW(chart->arena, double, CURVE_POINTS, call->error);
+static bool trace_function(const Invocation *call, size_t i, Chart *chart, const double *x,
+                           size_t count, Curve *curve) {
+  double *y = ARENA_NEW(chart->arena, double, count, call->error);
   if (!x || !y || !argument_kind(call, i, VALUE_FUNCTION, "a function of one number")) return false;
-  for (size_t k = 0; k < CURVE_POINTS; k++) {
+  for (size_t k = 0; k < count; k++) {
     size_t mark = heap_mark(call->heap);
     Value height =
         interp_call(call->interp, argument(call, i), &(Argument){.value = value_number(x[k])}, 1);
@@ -33,7 +32,7 @@ static bool trace_function(const Invocation *call, size_t i, Chart *chart, doubl
     y[k] = height.number;
     heap_unwind(call->heap, mark, NONE);
   }
-  *curve = (Curve){"x", x, y, CURVE_POINTS, false};
+  *curve = (Curve){"x", x, y, count, false};
   return true;
 }
 
@@ -43,8 +42,23 @@ bool plot_function(const Invocation *call, Chart *chart) {
     return error_help(call->error, "add `xlim = [lower, upper]`");
   }
   Curve curve;
-  return trace_function(call, PLOT_WHAT, chart, chart->x.lower, chart->x.upper, &curve) &&
+  const double *x = plot_points(chart, chart->x.lower, chart->x.upper, CURVE_POINTS);
+  return trace_function(call, PLOT_WHAT, chart, x, CURVE_POINTS, &curve) &&
          chart_curve(chart, &curve);
+}
+
+// A mass function is 0 between whole numbers, and is traced at those alone.
+static bool trace_density(const Invocation *call, Chart *chart, double lower, double upper,
+                          Curve *curve) {
+  double *x = plot_points(chart, lower, upper, CURVE_POINTS);
+  if (!trace_function(call, PLOT_DENSITY, chart, x, CURVE_POINTS, curve)) return false;
+  for (size_t k = 0; k < CURVE_POINTS; k++)
+    if (curve->y[k] != 0 && x[k] != round(x[k])) return true;
+  double stride = ceil((upper - lower + 1) / CURVE_POINTS);
+  size_t count = 0;
+  for (; count < CURVE_POINTS && ceil(lower) + stride * (double)count <= upper; count++)
+    x[count] = ceil(lower) + stride * (double)count;
+  return count == 0 || trace_function(call, PLOT_DENSITY, chart, x, count, curve);
 }
 
 // The vector holds counts, and `edges` has either every edge or only the outer two.
@@ -83,8 +97,8 @@ bool plot_vector(const Invocation *call, Chart *chart) {
   if (!argument_given(call, PLOT_DENSITY)) return chart_histogram(chart, &bins, NULL);
   bool limited = argument_given(call, PLOT_XLIM);
   Curve density;
-  return trace_function(call, PLOT_DENSITY, chart, limited ? chart->x.lower : bins.edges[0],
-                        limited ? chart->x.upper : bins.edges[bins.count], &density) &&
+  return trace_density(call, chart, limited ? chart->x.lower : bins.edges[0],
+                       limited ? chart->x.upper : bins.edges[bins.count], &density) &&
          chart_histogram(chart, &bins, &density);
 }
 
