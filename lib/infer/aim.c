@@ -21,6 +21,9 @@ static const double LEAST_VARIANCE = 0.33;
 // A stray's squared distance is more than the gap plus the ratio times any other member's.
 static const double STRAY_GAP = 12, STRAY_RATIO = 2.5;
 
+// In steps. Unlike infinity, it has a positive part of 0 when negated.
+static const double ENDLESS_ROOM = 1e100;
+
 struct Aim {
   Targets targets;
   Pilot pilot;
@@ -123,6 +126,21 @@ VECTORISED static double add_line(const Aim *aim, const Line *line, const Cloud 
   return z[last] / sqrt(variance[last]);
 }
 
+// Adds the cost of each member's move past the bounds of parameter j.
+VECTORISED static void add_trespass(const Aim *aim, const Point *theta, size_t j,
+                                    const Cloud *cloud, double *scores) {
+  const Parameter *parameter = &aim->pilot.problem->parameters[j];
+  double step = aim->pilot.steps.at[j];
+  if (step == 0) return;
+  double below = smaller((theta->at[j] - parameter->lower) / step, ENDLESS_ROOM);
+  double above = smaller((parameter->upper - theta->at[j]) / step, ENDLESS_ROOM);
+  for (size_t i = 0; i < cloud->stride; i += LANES) {
+    Lanes move = *(const Lanes *)&aim->moves[j * cloud->stride + i];
+    Lanes past = LANES_POSITIVE_PART(-move - below) + LANES_POSITIVE_PART(move - above);
+    *(Lanes *)&scores[i] += aim->sight.firmness.at[j] * past * past;
+  }
+}
+
 VECTORISED static void add_distances(const Cloud *cloud, double weight, double penalty,
                                      double *scores) {
   for (size_t i = 0; i < cloud->stride; i += LANES) {
@@ -167,8 +185,11 @@ bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores,
   for (size_t c = 0; c < focus->count; c++)
     focus->coordinates.at[c] =
         sqrt(1 - weight) * add_line(aim, &aim->sight.lines[c], cloud, scores);
-  for (size_t j = 0; j < aim->pilot.problem->parameter_count && weight < 1; j++)
-    if (!aim->pilot.straight[j]) fringe_add_penalty(&aim->moves[j * cloud->stride], cloud, scores);
+  for (size_t j = 0; j < aim->pilot.problem->parameter_count && weight < 1; j++) {
+    if (aim->pilot.straight[j]) continue;
+    fringe_add_penalty(&aim->moves[j * cloud->stride], cloud, scores);
+    add_trespass(aim, theta, j, cloud, scores);
+  }
   add_distances(cloud, weight, penalty, scores);
   // The penalty bends more as it grows, and a move should not count on its flat start.
   double observed = larger(cloud->distances[cloud->members - 1], scale / 2);

@@ -16,6 +16,9 @@ static const double DEPENDENT = 1e-4;
 // The share of a step over which a derived target's slope is taken.
 static const double SECANT = 1e-3;
 
+// A bound counts half where the target's squared pull on its parameter is this many variances.
+static const double EVEN_PULL = 25;
+
 // How much doubt each flaw of a line brings. These trade width in regular models against width in
 // strongly curved ones, and no value of them can affect coverage.
 static const struct {
@@ -149,6 +152,18 @@ static void set_estimator(Frame *frame) {
     for (size_t k = 0; k <= j; k++)
       frame->covariance[j * size + k] = frame->covariance[k * size + j] =
           vector_dot(row, &sight->estimator[k * rank], rank);
+  }
+}
+
+// Where a change in the target moves a parameter far more than the rest of a member does, that
+// parameter's bounds tell of the target, and a member that seems to be past them is unusual.
+static void set_firmness(const Frame *frame) {
+  for (size_t j = 0; j < frame->size; j++) {
+    double variance = frame->covariance[j * frame->size + j], pull = 0;
+    for (size_t c = 0; c < frame->sight->count; c++)
+      pull += frame->moves[c].at[j] * frame->moves[c].at[j];
+    frame->sight->firmness.at[j] =
+        variance > 0 ? pull / (pull + EVEN_PULL * variance) / variance : 0;
   }
 }
 
@@ -308,6 +323,7 @@ bool sight_take(Sight *sight, const Pilot *pilot, Targets targets, const Point *
   if (!add_lines(&frame, targets, theta, error)) return false;
   if (sight->count == 0 || sight->count >= cloud->rank) sight->doubt = 1;
   set_estimator(&frame);
+  set_firmness(&frame);
   for (size_t c = 0; c < sight->count && sight->doubt < 1; c++)
     if (!correct_line(&frame, c, theta, error)) return false;
   return true;

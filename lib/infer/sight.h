@@ -18,6 +18,7 @@ typedef struct Sight {
   size_t count;
   Line lines[INFER_MAX_PARAMETERS]; // with orthonormal directions
   double *estimator;                // per parameter: its part of x is this times y
+  Point firmness;                   // per parameter: the cost of a squared step past its bounds
   double doubt; // 0 for a straight model with exact slopes, and about 1 where aiming is futile
 
   double *tangents, *weights, *rows; // scratch
