@@ -9,7 +9,10 @@
 static const double RESTART_DISTANCE = 1.7, RESTART_DAMPING = 1e-5;
 // A sweep takes this many strides of this length to each side.
 static const double SWEEP_STRIDE = 0.3;
-enum { SWEEP_STRIDES = 9 };
+enum { SWEEP_STRIDES = 9, MOST_HALVINGS = 3 };
+// A change in doubt over one stride that calls for a closer look, and how far below the best margin
+// a summit may be and still be climbed.
+static const double FAST_DOUBT = 0.2, LOW_SUMMIT = 0.7;
 
 // Whether the region, rather than a declared bound, keeps parameter j where it is.
 static bool is_held(const Search *search, const Region *region, const Site *site, size_t j) {
@@ -43,19 +46,77 @@ static Point moved(const Search *search, const Site *site, const Point *move, do
   return theta;
 }
 
-// Tries a row of points along the move, for peaks that are too narrow to draw a climb.
+// A row of trials along a move from a peak.
+typedef struct Sweep {
+  Search *search;
+  const Region *region;
+  const Site *peak;
+  const Point *move;
+  Site *best;
+  double before; // the margin of the trial before the latest
+  Find summit;   // the highest trial that is above both its neighbours
+} Sweep;
+
+typedef struct Probe {
+  double length, doubt;
+  Find find;
+} Probe;
+
+static Probe probe(const Sweep *sweep, double length) {
+  Search *search = sweep->search;
+  Verdict verdict = region_try(search, sweep->region, sweep->peak,
+                               moved(search, sweep->peak, sweep->move, length));
+  Probe found = {length,
+                 isinf(verdict.margin) ? NAN : search->latest->ranking.focus.doubt,
+                 {search->latest->theta, verdict}};
+  if (verdict.margin > sweep->best->verdict.margin) search_adopt(search, sweep->best);
+  return found;
+}
+
+// Takes in the trials up to `to`. Where the default depth gives up its aim it accepts more, often
+// in a sharp peak, so the stride is halved while the doubt changes fast.
+static void advance(Sweep *sweep, const Probe *from, const Probe *to, int halvings) {
+  if (halvings > 0 && fabs(to->doubt - from->doubt) > FAST_DOUBT &&
+      (verdict_is_near(from->find.verdict) || verdict_is_near(to->find.verdict))) {
+    Probe middle = probe(sweep, (from->length + to->length) / 2);
+    advance(sweep, from, &middle, halvings - 1);
+    advance(sweep, &middle, to, halvings - 1);
+    return;
+  }
+  double margin = from->find.verdict.margin;
+  if (margin > larger(sweep->before, to->find.verdict.margin) &&
+      margin > sweep->summit.verdict.margin)
+    sweep->summit = from->find;
+  sweep->before = margin;
+}
+
+// Looks along the move for peaks that are too narrow to draw a climb from afar.
+static void sweep_side(Search *search, const Region *region, const Site *peak, const Point *move,
+                       double stride, Site *best) {
+  Sweep sweep = {search, region, peak, move, best, INFINITY, {.verdict.margin = -INFINITY}};
+  double known = best->verdict.margin;
+  Probe from = probe(&sweep, 0);
+  for (int i = 1; i <= SWEEP_STRIDES && !verdict_accepts(best->verdict); i++) {
+    Probe to = probe(&sweep, i * stride);
+    advance(&sweep, &from, &to, MOST_HALVINGS);
+    from = to;
+  }
+  if (best->verdict.margin > known) {
+    local_climb(search, region, best);
+  } else if (sweep.summit.verdict.margin > known - LOW_SUMMIT) {
+    Site other = *peak;
+    other.theta = sweep.summit.theta;
+    local_climb(search, region, &other);
+    if (other.verdict.margin > best->verdict.margin) *best = other;
+  }
+}
+
 static void sweep(Search *search, const Region *region, const Site *peak, const Point *move,
                   Site *best) {
-  double before = best->verdict.margin;
   // However sharp the peak, a unit is at least a standard deviation of the cloud: 2 steps.
-  double length = SWEEP_STRIDE * larger(2 / sqrt(vector_dot(move->at, move->at, search->size)), 1);
-  for (int stride = -SWEEP_STRIDES; stride <= SWEEP_STRIDES && !verdict_accepts(best->verdict);
-       stride++)
-    if (stride != 0 &&
-        region_try(search, region, peak, moved(search, peak, move, stride * length)).margin >
-            best->verdict.margin)
-      search_adopt(search, best);
-  if (best->verdict.margin > before) local_climb(search, region, best);
+  double stride = SWEEP_STRIDE * larger(2 / sqrt(vector_dot(move->at, move->at, search->size)), 1);
+  for (int side = -1; side <= 1 && !verdict_accepts(best->verdict); side += 2)
+    sweep_side(search, region, peak, move, side * stride, best);
 }
 
 // Settles from the peak moved `length` along the move. An integer parameter j is held where that
