@@ -66,9 +66,6 @@ static bool scan_valley(End *end, Site *site) {
 static bool challenge_afar(End *end, const Region *past, const Site *peak, Site *site) {
   Search *search = end->search;
   if (scan_valley(end, site)) return true;
-  // Another depth can have drawn the march away from the valley's floor.
-  *site = end->witness;
-  if (search->ranker.kind == DEPTH_AUTO && look_past(end, 0, true, site)) return true;
   search->known = isinf(peak->verdict.margin) ? NULL : peak;
   bool found = survey_revisit(end->survey, search, past, site);
   for (size_t i = 1; i < end->survey->peaks.count && !found; i++) {

@@ -7,9 +7,10 @@
 
 // How far a restart begins from the peak, in the metric, and what bounds that where it is flat.
 static const double RESTART_DISTANCE = 1.7, RESTART_DAMPING = 1e-5;
-// A sweep takes this many strides of this length to each side.
-static const double SWEEP_STRIDE = 0.3;
-enum { SWEEP_STRIDES = 9, MOST_HALVINGS = 3 };
+// A sweep takes this many strides of this length to each side, and then growing ones for as long as
+// the observed release's squared distance is within reach.
+static const double SWEEP_STRIDE = 0.3, STRIDE_GROWTH = 1.2, REACH = 14;
+enum { SWEEP_STRIDES = 9, MOST_STRIDES = 24, MOST_HALVINGS = 3 };
 // A change in doubt over one stride that calls for a closer look, and how far below the best margin
 // a summit may be and still be climbed.
 static const double FAST_DOUBT = 0.2, LOW_SUMMIT = 0.7;
@@ -90,16 +91,26 @@ static void advance(Sweep *sweep, const Probe *from, const Probe *to, int halvin
   sweep->before = margin;
 }
 
+// Whether the latest trial's cloud is close enough to the observed release for some depth to like.
+static bool is_within_reach(const Search *search) {
+  const Cloud *cloud = &search->latest->cloud;
+  return isfinite(search->latest->verdict.margin) &&
+         cloud->distances[cloud->members - 1] < REACH + (double)cloud->rank;
+}
+
 // Looks along the move for peaks that are too narrow to draw a climb from afar.
 static void sweep_side(Search *search, const Region *region, const Site *peak, const Point *move,
                        double stride, Site *best) {
   Sweep sweep = {search, region, peak, move, best, INFINITY, {.verdict.margin = -INFINITY}};
   double known = best->verdict.margin;
   Probe from = probe(&sweep, 0);
-  for (int i = 1; i <= SWEEP_STRIDES && !verdict_accepts(best->verdict); i++) {
-    Probe to = probe(&sweep, i * stride);
+  for (int i = 1; i <= MOST_STRIDES && !verdict_accepts(best->verdict); i++) {
+    Probe to = probe(&sweep, from.length + stride);
+    if (point_equal(&to.find.theta, &from.find.theta, search->size)) break;
     advance(&sweep, &from, &to, MOST_HALVINGS);
     from = to;
+    if (i >= SWEEP_STRIDES && !is_within_reach(search)) break;
+    if (i >= SWEEP_STRIDES) stride *= STRIDE_GROWTH;
   }
   if (best->verdict.margin > known) {
     local_climb(search, region, best);
