@@ -11,8 +11,9 @@
 static const double SMOOTH_JITTER = 0.003, ROUGH_JITTER = 0.04, MOST_LENGTHENING = 4;
 // Near a bound the second secant is shorter, down to these shares of the first.
 static const double SMOOTH_SHARE = 0.1, ROUGH_SHARE = 0.4;
-// The movement must be within this factor of 1, or the aim would jump about with theta.
-static const double LEEWAY = 1.2;
+// The movement must be within this factor of 1, or the aim would jump about with theta. Rows
+// that jump allow less precision. A lucky first guess is improved too, for the same reason.
+static const double SMOOTH_LEEWAY = 1.06, ROUGH_LEEWAY = 1.2;
 // The share of a step over which smooth rows move in a straight line.
 static const double NUDGE = 0.02;
 // A movement below this is rounding.
@@ -154,8 +155,8 @@ static bool find_offset(Pilot *pilot, const Point *theta, size_t j, double *offs
     *offset = next;
     if (!measure_along(pilot, *theta, j, *offset, pilot->sides[0], error)) return false;
     movement = movement_of(pilot, pilot->sides[0]);
-    double leeway = tries < 5 ? LEEWAY : 2;
-    if (movement < leeway && movement > 1 / leeway) break;
+    double leeway = tries >= 5 ? 2 : pilot->jumps[j] ? ROUGH_LEEWAY : SMOOTH_LEEWAY;
+    if (tries > 0 && movement < leeway && movement > 1 / leeway) break;
     *(movement < 1 ? &too_short : &too_long) = size;
     double factor = movement > STILL ? 1 / movement : larger(sqrt(room / size), 4);
     if (earlier > STILL && movement > STILL)
