@@ -124,10 +124,13 @@ static void sweep_side(Search *search, const Region *region, const Site *peak, c
 
 static void sweep(Search *search, const Region *region, const Site *peak, const Point *move,
                   Site *best) {
-  // However sharp the peak, a unit is at least a standard deviation of the cloud: 2 steps.
-  double stride = SWEEP_STRIDE * larger(2 / sqrt(vector_dot(move->at, move->at, search->size)), 1);
+  // A unit is about a standard deviation of the cloud, which is at least 2 steps however sharp the
+  // peak, and less than the move where the depth gives the distance little weight.
+  double weight = search->kept->ranking.focus.weight;
+  double unit = larger(2 / sqrt(vector_dot(move->at, move->at, search->size)),
+                       smaller(1.4 * sqrt(weight), 1));
   for (int side = -1; side <= 1 && !verdict_accepts(best->verdict); side += 2)
-    sweep_side(search, region, peak, move, side * stride, best);
+    sweep_side(search, region, peak, move, side * SWEEP_STRIDE * unit, best);
 }
 
 // Settles from the peak moved `length` along the move. An integer parameter j is held where that
