@@ -172,7 +172,9 @@ static bool run_cases(Session *session, int count, char **arguments, size_t *mis
                    .error = &session->main.error};
     if (count > 4 && !strstr(check.name, arguments[4])) continue;
     long first_seed = count > 5 ? strtol(arguments[5], NULL, 10) : 1;
-    if (!run_case(session, &check, first_seed, strtol(arguments[2], NULL, 10), misses))
+    Value fields = record_value(cases, i);
+    long cost = (long)record_value(fields, record_find(fields, "cost")).number;
+    if (!run_case(session, &check, first_seed, strtol(arguments[2], NULL, 10) / cost, misses))
       return error_note(check.error, "in %s, seed %ld", check.name, check.seed);
   }
   return true;

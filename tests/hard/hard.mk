@@ -12,7 +12,7 @@ hard: $(BUILD)/tests/hard/hard
 
 # The same on models from the literature, which are slower to run.
 hard-everyday: $(BUILD)/tests/hard/hard
-	$< tests/hard/everyday.repro 5 6000 $(CASE)
+	$< tests/hard/everyday.repro $(RELEASES) 6000 $(CASE)
 
 test: test-hard
 
