@@ -16,10 +16,9 @@ static const Patience ALONG_FLAT = {.least = 60, .most = 900, .near = 0.03};
 
 enum { MOST_CHALLENGES = 200 };
 
-// The region that starts this share of the end's reach past it.
-static bool past_by(const End *end, double share, Region *region) {
-  return end_beyond(end, end->level + larger(share * end_reach(end), end_gap_at(end, end->level)),
-                    region);
+// The level this share of the end's reach past it.
+static double past_by(const End *end, double share) {
+  return end->level + larger(share * end_reach(end), end_gap_at(end, end->level));
 }
 
 // Whether a look this far past the end lacks little margin, and under half of what it would in a
@@ -34,7 +33,7 @@ static bool look_past(End *end, double share, bool in_passing, Site *site) {
   Search *search = end->search;
   Region region;
   site->verdict.margin = -INFINITY;
-  if (!past_by(end, share, &region)) return false;
+  if (!end_beyond(end, past_by(end, share), &region)) return false;
   if (!in_passing || search->ranker.kind == DEPTH_CUSTOM)
     return local_settle(search, &region, site);
   if (!region_enter(search, &region, site, &site->theta)) return false;
@@ -87,8 +86,10 @@ static bool wander_past(End *end, const Region *past, Site *site) {
     double share = times * MATERIAL / (end->coarseness > 1 ? 2 : 1);
     Region farther;
     size_t before = search->evaluations;
-    if (!past_by(end, share, &farther) || !region_enter(search, &farther, &outer, &outer.theta) ||
-        !search_visit(search, &outer))
+    // In a flat valley nothing would keep a wanderer from straying far past the level.
+    double last = end->flat ? past_by(end, 4 * share) : INFINITY;
+    if (!end_between(end, past_by(end, share), last, &farther) ||
+        !region_enter(search, &farther, &outer, &outer.theta) || !search_visit(search, &outer))
       break;
     if (local_wander(search, &farther, &outer, patience)) {
       *site = outer;

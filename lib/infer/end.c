@@ -71,12 +71,12 @@ double end_gap_at(const End *end, double level) {
   return larger(tolerance / 2, 1e-15 * fabs(level));
 }
 
-bool end_beyond(const End *end, double level, Region *region) {
+bool end_between(const End *end, double level, double last, Region *region) {
   const Problem *problem = end->search->problem;
   region_whole(region, problem);
   level = smaller(level, end_ceiling(end));
-  return end->sign > 0 ? region_require(region, problem, end->reader, level, INFINITY)
-                       : region_require(region, problem, end->reader, -INFINITY, -level);
+  return end->sign > 0 ? region_require(region, problem, end->reader, level, last)
+                       : region_require(region, problem, end->reader, -last, -level);
 }
 
 void end_absorb(End *end, const Site *near) {

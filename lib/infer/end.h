@@ -1,6 +1,8 @@
 // One end of an interval: the farthest that a quantity goes over the confidence set.
 #pragma once
 
+#include <math.h>
+
 #include "infer/survey.h"
 
 typedef struct End {
@@ -64,8 +66,12 @@ double end_reach(const End *end);
 // parameter that spans orders of magnitude keeps its leading digits.
 double end_gap_at(const End *end, double level);
 
-// The region at this level or beyond. False if its box is empty.
-bool end_beyond(const End *end, double level, Region *region);
+// The region from one level to another. False if its box is empty.
+bool end_between(const End *end, double level, double last, Region *region);
+
+static inline bool end_beyond(const End *end, double level, Region *region) {
+  return end_between(end, level, INFINITY, region);
+}
 
 // Takes in the points that were accepted since the last call, with the shape of a site near them.
 void end_absorb(End *end, const Site *near);
