@@ -146,7 +146,7 @@ Patience local_patience(Search *search, const Region *region, Site *site) {
   if (rough && free > 3) return (Patience){.least = 40, .most = 160, .near = 0.05};
   // A depth that counts is rough everywhere, but the less so the more members it counts.
   size_t fineness = ranker_counts(&search->ranker) ? search->problem->simulator.rows / 250 + 1 : 1;
-  if (rough) return (Patience){.least = 150, .most = size_max(2000 / fineness, 300), .near = 0.1};
+  if (rough) return (Patience){.least = 150, .most = size_max(2000 / fineness, 300), .near = 0.2};
   if (search_is_unsteady(search)) return (Patience){.least = 40, .most = 600, .near = 0.015};
   return (Patience){.least = 8 * free, .most = 150 * free, .near = 0.015};
 }
