@@ -102,6 +102,11 @@ bool local_wander(Search *search, const Region *region, Site *site, Patience pat
   return verdict_accepts(site->verdict);
 }
 
+// The default depth has a few lone jumps of its own, near bounds, which scatter no specks.
+static const double *telltale_scores(const Search *search, const Trial *trial) {
+  return search->ranker.kind == DEPTH_AUTO ? trial->cloud.distances : trial->ranking.scores;
+}
+
 // Adds `weight` times the scores at `nudges` from the site to `sums`.
 static bool add_nudged(Search *search, const Region *region, const Site *site, double nudges,
                        double weight, double *sums) {
@@ -115,7 +120,7 @@ static bool add_nudged(Search *search, const Region *region, const Site *site, d
   }
   if (isinf(search_try(search, &theta).margin)) return false;
   for (size_t i = 0; i < search->latest->cloud.members; i++)
-    sums[i] += weight * search->latest->ranking.scores[i];
+    sums[i] += weight * telltale_scores(search, search->latest)[i];
   return true;
 }
 
@@ -123,14 +128,14 @@ static bool add_nudged(Search *search, const Region *region, const Site *site, d
 bool local_is_rough(Search *search, const Region *region, Site *site) {
   if (!search_visit(search, site)) return false;
   size_t members = search->kept->cloud.members;
-  const double *scores = search->kept->ranking.scores;
+  const double *scores = telltale_scores(search, search->kept);
   double *second = search->stencil->sides[0], first_total = 0, second_total = 0, jump = 0;
   memcpy(second, scores, members * sizeof *second);
   if (!add_nudged(search, region, site, 1, -2, second) ||
       !add_nudged(search, region, site, 2, 1, second))
     return true;
   for (size_t i = 0; i < members; i++) {
-    first_total += fabs(search->latest->ranking.scores[i] - scores[i]);
+    first_total += fabs(telltale_scores(search, search->latest)[i] - scores[i]);
     second_total += fabs(second[i]);
     jump = larger(jump, fabs(second[i]));
   }
