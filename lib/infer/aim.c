@@ -81,12 +81,19 @@ bool aim_open(Aim **aim, const Problem *problem, Targets targets, const Control 
 
 void aim_close(Aim *aim) { pilot_close(&aim->pilot); }
 
-// Whether one member lies so far beyond all others that no aim is worth taking. That
-// spares the pilot's runs over most of the parameter space, and treats all members alike.
-static bool has_stray(Aim *aim, const Cloud *cloud) {
-  double farthest = cloud->distances[order_find(cloud->distances, cloud->members, 1, &aim->hints)];
-  return order_count_at_least(cloud->distances, cloud->members,
-                              (farthest - STRAY_GAP) / STRAY_RATIO) == 1;
+// The member that lies far beyond all others, or the count of members if none does. A stray is the
+// most unusual whatever the aim. So when it is the observed release, as over most of the parameter
+// space, the count is 0, and the pilot's runs can be spared.
+static size_t find_stray(Aim *aim, const Cloud *cloud) {
+  size_t farthest = order_find(cloud->distances, cloud->members, 1, &aim->hints);
+  double least = (cloud->distances[farthest] - STRAY_GAP) / STRAY_RATIO;
+  return order_count_at_least(cloud->distances, cloud->members, least) == 1 ? farthest
+                                                                            : cloud->members;
+}
+
+static void rank_first(size_t stray, const Cloud *cloud, double *scores) {
+  for (size_t i = 0; i < cloud->members; i++)
+    if (i != stray) scores[stray] = larger(scores[stray], 2 * scores[i]);
 }
 
 // Estimates each member's move in the parameters that are not targets.
@@ -150,9 +157,10 @@ VECTORISED static void add_distances(const Cloud *cloud, double weight, double p
 }
 
 // A failure of the pilot's runs is no fault of the fit's: it leaves the depth without an aim.
-static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, Error *error) {
+static bool take_sight(Aim *aim, const Point *theta, const Cloud *cloud, bool wanted,
+                       Error *error) {
   Error failure;
-  if (!aim->folds && cloud->rank >= 2 && !has_stray(aim, cloud)) {
+  if (wanted && !aim->folds && cloud->rank >= 2) {
     if (pilot_measure(&aim->pilot, theta, &failure) &&
         sight_take(&aim->sight, &aim->pilot, aim->targets, theta, cloud, &failure))
       return true;
@@ -174,7 +182,8 @@ static double weight_of_distance(const Sight *sight, const Cloud *cloud) {
 
 bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores, Focus *focus,
                Error *error) {
-  if (!take_sight(aim, theta, cloud, error)) return false;
+  size_t stray = find_stray(aim, cloud);
+  if (!take_sight(aim, theta, cloud, stray != cloud->members - 1, error)) return false;
   double weight = weight_of_distance(&aim->sight, cloud);
   double scale = PENALTY_SCALE + PENALTY_SCALE_PER_AXIS * (double)cloud->rank,
          penalty = (1 - weight) / (scale * scale * scale);
@@ -191,6 +200,7 @@ bool aim_score(Aim *aim, const Point *theta, const Cloud *cloud, double *scores,
     add_trespass(aim, theta, j, cloud, scores);
   }
   add_distances(cloud, weight, penalty, scores);
+  if (stray < cloud->members) rank_first(stray, cloud, scores);
   // The penalty bends more as it grows, and a move should not count on its flat start.
   double observed = larger(cloud->distances[cloud->members - 1], scale / 2);
   focus->weight = weight + 4 * penalty * observed * observed;

@@ -222,6 +222,25 @@ static void test_p_values_are_uniform(void **state) {
   }
 }
 
+static void with_outliers(const double *theta, const double *seeds, double *releases) {
+  precise(theta, seeds, releases);
+  releases[1] += seeds[2] > 2 ? 3 : 0;
+}
+
+// Many clouds have one member far beyond the rest, for which the aim takes a short cut.
+static void test_strays_keep_p_values_uniform(void **state) {
+  (void)state;
+  enum { ROWS_WITH_STRAYS = 39, CLASSES = 10, EACH = 400 };
+  const double chi_squared_9_at_999 = 27.88;
+  ToyModel model = model_of(with_outliers, 2);
+  double seen[CLASSES] = {0}, statistic = 0;
+  for (unsigned seed = 0; seed < CLASSES * EACH; seed++)
+    seen[count_at_truth(&model, "auto", ROWS_WITH_STRAYS, seed) * CLASSES /
+         (ROWS_WITH_STRAYS + 1)]++;
+  for (size_t i = 0; i < CLASSES; i++) statistic += (seen[i] - EACH) * (seen[i] - EACH) / EACH;
+  assert_true(statistic < chi_squared_9_at_999);
+}
+
 static void with_noise(const double *theta, const double *seeds, double *releases) {
   releases[0] = theta[0] + 2 * theta[1] + seeds[0] / 10;
   releases[1] = theta[1] + seeds[1] / 10;
@@ -268,6 +287,7 @@ int main(void) {
       cmocka_unit_test(test_inner_members_are_safely_skipped),
       cmocka_unit_test(test_units_and_singular_clouds),
       cmocka_unit_test(test_p_values_are_uniform),
+      cmocka_unit_test(test_strays_keep_p_values_uniform),
       cmocka_unit_test(test_default_depth_is_efficient),
       cmocka_unit_test(test_order),
   };
