@@ -167,9 +167,9 @@ static void find_nuisance_limits(End *end, size_t j, Limits *limits) {
 
 void end_find_limits(End *end, Limits *limits) {
   const Quantity *quantity = end->reader->quantity;
-  const Parameter *own = end_parameter(end);
   if (end->unbounded) return;
-  if (own && end->sign * end_value(end) >= end_ceiling(end)) {
+  if (!quantity->derive && end->sign * end_value(end) >= end_ceiling(end)) {
+    const Parameter *own = &end->search->problem->parameters[quantity->parameter];
     Limits *limit = &limits[quantity->parameter];
     if (own->lower < own->upper) *(end->sign > 0 ? &limit->upper : &limit->lower) = true;
     return;
