@@ -152,6 +152,12 @@ static Verdict judge_first_row(const Sheet *sheet, size_t row, size_t width) {
 static bool unsure_of_header(const Sheet *sheet, size_t row, Error *error) {
   sheet_error(sheet->input, record_at(sheet, row)->line, error, "%s",
               "this row holds numbers, so it may be data or the columns' names");
+  for (size_t j = 0; j < record_at(sheet, row)->filled; j++) {
+    if (kind_at(sheet, row, j) != CELL_TEXT) continue;
+    error_note(error, "if it is data, \"%s\" in field %zu is not a number",
+               sheet_excerpt(sheet_text(sheet, sheet_cell(sheet, row, j))).text, j + 1);
+    break;
+  }
   return error_help(error, "say which with `header = false` or `header = true`");
 }
 
