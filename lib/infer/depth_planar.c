@@ -103,8 +103,8 @@ static double score_member(const Ranker *ranker, const Cloud *cloud, size_t i) {
 }
 
 // A bound on the scores within this squared distance. No place in a polygon has a lower halfspace
-// depth than all its corners, and among n members a place of depth k lies in at least about
-// n k^2 / 2 - 2 k^3 / 3 triangles (Wagner 2003, On k-sets and applications).
+// depth than all its corners, and among n members a place of depth k, up to n / 4, lies in at least
+// k^2 (n / 2 - k) triangles.
 static double bound_within(const Ranker *ranker, const Cloud *cloud, double distance) {
   double radius = sqrt(distance) / cos(M_PI / CORNERS), most = 0, n = (double)cloud->members;
   for (int corner = 0; corner < CORNERS; corner++) {

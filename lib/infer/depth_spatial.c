@@ -10,7 +10,7 @@
 static const double SAME_PLACE = 1e-9;
 
 // Replaces each square by one over its root, or by 0 if it is tiny. Single precision, and then two
-// of Newton's steps, takes a third of the time of a root and a division in double.
+// of Newton's steps, is quicker than a root and a division in double.
 static inline __attribute__((always_inline)) void invert_roots(double *squares, size_t first,
                                                                size_t end) {
 #pragma omp simd simdlen(16)

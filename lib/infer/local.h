@@ -15,6 +15,10 @@ bool local_climb(Search *search, const Region *region, Site *site);
 // Enters the region, fits if the cloud is far off, and climbs. The site may start outside.
 bool local_settle(Search *search, const Region *region, Site *site);
 
+// Looks both ways along a move of one unit in the peak's metric, and keeps the highest in `best`.
+void local_sweep(Search *search, const Region *region, const Site *peak, const Point *move,
+                 Site *best);
+
 // Settles afresh from places around a peak, to find a higher one. The site ends at the highest.
 bool local_restart(Search *search, const Region *region, Site *site);
 

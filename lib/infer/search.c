@@ -181,6 +181,12 @@ void site_start(Site *site, const Problem *problem, const Point *theta) {
   }
 }
 
+Point site_moved(const Site *site, const Point *move, double length, size_t size) {
+  Point theta = site->theta;
+  for (size_t j = 0; j < size; j++) theta.at[j] += length * move->at[j] * site->steps.at[j];
+  return theta;
+}
+
 double site_distance(const Site *site, const Point *theta, size_t size) {
   Point move = {0};
   for (size_t j = 0; j < size; j++)

@@ -97,6 +97,9 @@ bool search_is_unsteady(const Search *search);
 // A site at theta, which is not yet tried, with a first guess at the shape.
 void site_start(Site *site, const Problem *problem, const Point *theta);
 
+// Where `length` times a move, counted in the site's steps, leads from it.
+Point site_moved(const Site *site, const Point *move, double length, size_t size);
+
 // The squared distance from the site to theta, in a metric whose floor parts points that lie far
 // apart along a ridge.
 double site_distance(const Site *site, const Point *theta, size_t size);

@@ -243,19 +243,24 @@ static bool sums_column(const Sheet *sheet, const Layout *layout, size_t column)
   return fabs(total - sum) <= TOTAL_TOLERANCE * fabs(total);
 }
 
+// Asks whether the rows from this one on belong to the table.
+static bool unsure_of_end(const Sheet *sheet, const Layout *layout, size_t row, const char *cause,
+                          Error *error) {
+  sheet_error(sheet->input, record_at(sheet, row)->line, error, "%s", cause);
+  return error_help(error, "leave it out with `rows = %zu`, or keep it with `rows = %zu`",
+                    row - layout->first_row, layout->end_row - layout->first_row);
+}
+
 // A spreadsheet's closing row of sums would count as one more observation.
 static bool check_total(const Sheet *sheet, const Layout *layout, Error *error) {
   if (sheet->input->options.has_rows || layout->end_row < layout->first_row + 3) return true;
   size_t last = layout->end_row - 1;
   const Cell *label = sheet_cell(sheet, last, first_value(sheet, last));
   if (label->quoted || strcasecmp(sheet_text(sheet, label), "total") != 0) return true;
-  for (size_t j = 0; j < layout->end_column; j++) {
-    if (!sums_column(sheet, layout, j)) continue;
-    sheet_error(sheet->input, record_at(sheet, last)->line, error, "%s",
-                "this row is the total of the others, so it may not be data");
-    return error_help(error, "leave it out with `rows = %zu`, or keep it with `rows = %zu`",
-                      last - layout->first_row, last + 1 - layout->first_row);
-  }
+  for (size_t j = 0; j < layout->end_column; j++)
+    if (sums_column(sheet, layout, j))
+      return unsure_of_end(sheet, layout, last,
+                           "this row is the total of the others, so it may not be data", error);
   return true;
 }
 
@@ -267,10 +272,8 @@ static bool check_notes(const Sheet *sheet, const Layout *layout, Error *error) 
     if (cell->kind != CELL_TEXT || count_values(sheet, row) > 1) break;
     if (touches_next(sheet, row - 1) && (cell->quoted || !strstr(sheet_text(sheet, cell), ": ")))
       continue;
-    sheet_error(sheet->input, record_at(sheet, row)->line, error, "%s",
-                "this row holds only text, so it may be a note below the table");
-    return error_help(error, "leave it out with `rows = %zu`, or keep it with `rows = %zu`",
-                      row - layout->first_row, layout->end_row - layout->first_row);
+    return unsure_of_end(sheet, layout, row,
+                         "this row holds only text, so it may be a note below the table", error);
   }
   return true;
 }

@@ -206,18 +206,23 @@ static void precise(const double *theta, const double *seeds, double *releases) 
   releases[1] = theta[1] * exp(seeds[1] / 10);
 }
 
+// Pearson's test on ten equal classes of the counts.
+static void assert_uniform(const ToyModel *model, const char *depth, size_t rows, unsigned each) {
+  enum { CLASSES = 10 };
+  const double chi_squared_9_at_999 = 27.88;
+  double seen[CLASSES] = {0}, statistic = 0;
+  for (unsigned seed = 0; seed < CLASSES * each; seed++)
+    seen[count_at_truth(model, depth, rows, seed) * CLASSES / (rows + 1)]++;
+  for (size_t i = 0; i < CLASSES; i++) statistic += (seen[i] - each) * (seen[i] - each) / each;
+  assert_true(statistic < chi_squared_9_at_999);
+}
+
 static void test_p_values_are_uniform(void **state) {
   (void)state;
-  enum { VALUES = 10, EACH = 200 };
-  const double chi_squared_9_at_999 = 27.88;
   for (size_t d = 0; infer_depth_name(d); d++) {
     for (size_t releases = 1; releases <= 2; releases++) {
       ToyModel model = model_of(precise, releases);
-      double seen[VALUES] = {0}, statistic = 0;
-      for (unsigned seed = 0; seed < VALUES * EACH; seed++)
-        seen[count_at_truth(&model, infer_depth_name(d), VALUES - 1, seed)]++;
-      for (size_t i = 0; i < VALUES; i++) statistic += (seen[i] - EACH) * (seen[i] - EACH) / EACH;
-      assert_true(statistic < chi_squared_9_at_999);
+      assert_uniform(&model, infer_depth_name(d), 9, 200);
     }
   }
 }
@@ -230,15 +235,8 @@ static void with_outliers(const double *theta, const double *seeds, double *rele
 // Many clouds have one member far beyond the rest, for which the aim takes a short cut.
 static void test_strays_keep_p_values_uniform(void **state) {
   (void)state;
-  enum { ROWS_WITH_STRAYS = 39, CLASSES = 10, EACH = 400 };
-  const double chi_squared_9_at_999 = 27.88;
   ToyModel model = model_of(with_outliers, 2);
-  double seen[CLASSES] = {0}, statistic = 0;
-  for (unsigned seed = 0; seed < CLASSES * EACH; seed++)
-    seen[count_at_truth(&model, "auto", ROWS_WITH_STRAYS, seed) * CLASSES /
-         (ROWS_WITH_STRAYS + 1)]++;
-  for (size_t i = 0; i < CLASSES; i++) statistic += (seen[i] - EACH) * (seen[i] - EACH) / EACH;
-  assert_true(statistic < chi_squared_9_at_999);
+  assert_uniform(&model, "auto", 39, 400);
 }
 
 static void with_noise(const double *theta, const double *seeds, double *releases) {

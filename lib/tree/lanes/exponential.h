@@ -1,5 +1,6 @@
-// The exponential and its kin, to within two units in the last place. SLEEF's take twice as long,
-// since a call cannot keep its constants in registers or overlap with the next.
+// The exponential and its kin, to within two units in the last place. A call to SLEEF cannot keep
+// its constants in registers or overlap with the next, and `lane_exp` in random/ must do without
+// fused multiplies, so that a seed names the same data on every machine.
 #pragma once
 
 #include "tree/lanes/vector.h"
